@@ -8,7 +8,9 @@ from sympy import CRootOf, Rational, sqrt
 
 from symdp.algebra.numbers.printing import rounded
 from symdp.syntax.reader import read_condition, read_expression
+from symdp.typeset.formula.compound import Root
 from symdp.typeset.formula.from_sympy import formula, formula_latex, formula_source, formula_text
+from symdp.typeset.formula.nodes import Atom, Polynomial
 from symdp.typeset.formula.printers import ASCII
 
 gamma, alpha, beta, p, e, x, r_1, r_search, cost = sympy.symbols("gamma alpha beta p e x r_1 r_search cost")
@@ -189,3 +191,13 @@ def test_only_real_numbers_have_decimals(value):
 @given(st.fractions(), st.integers(0, 12))
 def test_a_decimal_is_within_half_a_unit(number, places):
     assert abs(Fraction(rounded(Rational(number), places).text) - number) <= Fraction(1, 2 * 10**places)
+
+
+def test_a_long_polynomial_is_searched_by_its_leaves_and_keeps_its_value():
+    x, root = sympy.Symbol("x"), sympy.CRootOf("t**5 - t - 1", 0)
+    value = sum((k + 2) * (-x) ** k for k in range(70)) + root * x**70
+    node = formula(value)
+    assert isinstance(node, Polynomial)
+    assert (node.value, {atom.value for atom in node.find(Atom)}) == (value, {x})
+    assert [found.value for found in node.find(Root)] == [root]
+    assert formula_text(value, unicode=True).count("the root of") == 1

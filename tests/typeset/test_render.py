@@ -11,7 +11,6 @@ from symdp.typeset.document.layout import shortened
 from symdp.typeset.document.render import render
 from symdp.typeset.document.style import Style
 from symdp.typeset.formula import glyphs
-from symdp.typeset.formula.abbreviate import walk
 from symdp.typeset.formula.build import add, coefficient, times
 from symdp.typeset.formula.compound import Extremum, Matrix, equation
 from symdp.typeset.formula.from_sympy import formula
@@ -71,7 +70,7 @@ def test_long_fractions_share_a_denominator_and_keep_their_values():
     assert len(meanings) == 3
     for line, value in zip(shown.lines, values, strict=True):
         assert sympy.cancel(line.sides[1].value.subs(meanings) - value) == 0
-    assert not any(isinstance(part, Fraction) for line in definitions.lines for part in walk(line))
+    assert not any(line.has(Fraction) for line in definitions.lines)
 
 
 def test_a_name_is_never_one_of_the_symbols():

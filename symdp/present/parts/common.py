@@ -12,7 +12,6 @@ from symdp.model.question import minimizes
 from symdp.model.validation import name_of
 from symdp.typeset.document.blocks import Paragraph, paragraph
 from symdp.typeset.document.style import Style
-from symdp.typeset.formula.abbreviate import walk
 from symdp.typeset.formula.compound import Relation, equation
 from symdp.typeset.formula.escape import label_text
 from symdp.typeset.formula.from_sympy import decimal, formula
@@ -91,15 +90,11 @@ def affordable(lines: Iterable[Relation], style: Style) -> list[Relation]:
 
 def approximated(line: Relation, style: Style) -> Relation:
     """Return the equation with a decimal at its end, if the style asks for one and it says something new."""
-    if (
-        style.digits is None
-        or "~" in line.operators[-1:]
-        or any(isinstance(part, Atom) for part in walk(line.sides[-1]))
-    ):
+    if style.digits is None or "~" in line.operators[-1:] or line.sides[-1].has(Atom):
         return line
     value = line.sides[-1].value
     near = None if value.is_Integer else decimal(value, style.digits)
-    if near is None or (near[1] and not any(isinstance(part, Fraction | Product) for part in walk(line.sides[-1]))):
+    if near is None or (near[1] and not line.sides[-1].has(Fraction, Product)):
         return line
     return Relation((*line.sides, near[0]), (*line.operators, "=" if near[1] else "~"))
 

@@ -8,7 +8,6 @@ import sympy
 
 from symdp.algebra.numbers.printing import rounded
 from symdp.typeset.document.blocks import Block, Equations, Paragraph, Table, paragraph
-from symdp.typeset.formula.abbreviate import walk
 from symdp.typeset.formula.build import add, coefficient, signed, times
 from symdp.typeset.formula.compound import Matrix, Radical, Relation, Root
 from symdp.typeset.formula.from_sympy import decimal, formula
@@ -189,7 +188,7 @@ class Decimals:
 
 def _is_spread(scale: Node, terms: Sequence[tuple[bool, Node]]) -> bool:
     """Say whether a fraction in front of a sum of symbols is multiplied in: 3.92x - 3.53y, not 0.392(10x - 9y)."""
-    parts = [part for _, term in terms for part in walk(term)]
+    parts = [part for _, term in terms for part in term.find(Node)]
     plain = all(isinstance(part, Atom | Product | Power) or _is_whole(part) for part in parts)
     return plain and all(map(_is_whole, scale.children))
 
@@ -234,8 +233,8 @@ def _is_numeral(node: Node) -> bool:
 
 
 def _has_letters(node: Node) -> bool:
-    return any(isinstance(part, Atom | Call | Label) for part in walk(node))
+    return node.has(Atom, Call, Label)
 
 
 def _is_irrational(node: Node) -> bool:
-    return any(isinstance(part, Radical | Root) for part in walk(node)) and not _has_letters(node)
+    return node.has(Radical, Root) and not _has_letters(node)

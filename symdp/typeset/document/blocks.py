@@ -8,7 +8,6 @@ from typing import Literal, TypeAlias
 
 from symdp.typeset.diagram.geometry import Drawing
 from symdp.typeset.diagram.plot import Plot, plot_drawing
-from symdp.typeset.formula.abbreviate import walk
 from symdp.typeset.formula.compound import Marked, Relation
 from symdp.typeset.formula.names import Label
 from symdp.typeset.formula.nodes import Fraction, Node, Number, Sum
@@ -87,7 +86,7 @@ class Table:
     @property
     def has_large_fractions(self) -> bool:
         """Whether a row holds a fraction of more than two numerals, which is too small to read as set in a line."""
-        parts = (part for row in self.rows for cell in row for part in walk(cell) if isinstance(part, Fraction))
+        parts = (part for row in self.rows for cell in row for part in cell.find(Fraction))
         return not all(isinstance(half, Number) for fraction in parts for half in fraction.children)
 
     @property

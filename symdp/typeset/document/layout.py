@@ -8,7 +8,7 @@ from typing import NamedTuple
 from symdp.typeset.document.blocks import Block, Equations, Paragraph, Table, formulas, paragraph
 from symdp.typeset.document.tex.heights import maths_height
 from symdp.typeset.formula import glyphs
-from symdp.typeset.formula.abbreviate import Abbreviations, walk
+from symdp.typeset.formula.abbreviate import Abbreviations
 from symdp.typeset.formula.compound import Cases, Matrix, Relation, Root
 from symdp.typeset.formula.names import Label, Listing
 from symdp.typeset.formula.nodes import Chain, Node
@@ -142,7 +142,7 @@ def display_rows(block: Equations, printer: Printer, room: float) -> list[list[R
     left = max((_left_size(line, printer) for line in relations), default=0)
     right = max((printer.width(line) - _left_size(line, printer) for line in relations), default=0)
     aligned = len(relations) == len(block.lines) and (left <= _LEFT_SHARE * room or left + right <= room)
-    aligned &= printer is LATEX or not any(isinstance(part, Matrix) for line in relations for part in walk(line))
+    aligned &= printer is LATEX or not any(line.has(Matrix) for line in relations)
     rest = room - left if aligned else room
     groups = [_rows(line, printer, rest, aligned=aligned) for line in block.lines]
     if block.reasons:
@@ -204,7 +204,7 @@ def stacked(node: Node) -> list[str]:
         if isinstance(node, Cases):
             return ["{ " + line for line in padded(cells, "ll")]
         return [f"[ {line} ]" for line in padded(cells, "r" * len(cells[0]))] if cells else ["[]"]
-    if not (isinstance(node, Chain) and any(isinstance(part, Matrix | Cases) for part in walk(node))):
+    if not (isinstance(node, Chain) and node.has(Matrix, Cases)):
         return [UNICODE.write(node)]
     boxes = [box for link in UNICODE.links(node) for box in ([link.glue], stacked(link.node))]
     height = max(map(len, boxes))

@@ -18,13 +18,9 @@ _TALLEST_MATRIX = 20  # rows; a matrix cannot break across pages
 _MOST_ARGUMENTS = 3
 
 
-def walk(node: Node) -> Iterator[Node]:
-    """Yield the node and everything in it."""
-    stack = [node]
-    while stack:
-        node = stack.pop()
-        yield node
-        stack.extend(reversed(node.children))
+def walk(node: Node) -> list[Node]:
+    """Return the node and everything in it."""
+    return node.find(Node)
 
 
 def _rewritten(node: Node, rule: Callable[[Node], Node | None]) -> Node:
@@ -34,7 +30,7 @@ def _rewritten(node: Node, rule: Callable[[Node], Node | None]) -> Node:
 
 
 def _symbols(node: Node) -> list[Atom]:
-    found = {part for part in walk(node) if isinstance(part, Atom) and getattr(part.meaning, "is_Symbol", False)}
+    found = {part for part in node.find(Atom) if getattr(part.meaning, "is_Symbol", False)}
     return sorted(found, key=lambda atom: (UNICODE.write(atom)[:1] not in glyphs.GREEK_NAMES, UNICODE.write(atom)))
 
 
@@ -42,12 +38,7 @@ class Abbreviations:
     """The names given so far in one report. None is given twice, or is already a symbol's."""
 
     def __init__(self, formulas: Sequence[Node]) -> None:
-        self._taken: set[str] = set()
-        self._has_roots = False
-        for part in (part for node in formulas for part in walk(node)):
-            if isinstance(part, Atom):
-                self._taken.add(LATEX.write(part))
-            self._has_roots |= isinstance(part, Root)
+        self._taken = {LATEX.write(atom) for node in formulas for atom in node.find(Atom)}
         self._names: dict[Node, Node] = {}
         self._pending: list[Node] = []
         self._unused: dict[tuple[str, bool], Iterator[int]] = {}  # each search for a name goes on from the last
@@ -58,27 +49,27 @@ class Abbreviations:
         return pending
 
     def _named(self, node: Node, letter: str, *, numbered: bool) -> Node:
-        if node not in self._names:
-            numbers = self._unused.setdefault((letter, numbered), count(1 if numbered else 0))
-            heads = (name(f"{letter}_{n}" if n else letter) for n in numbers)
-            head = next(head for head in heads if LATEX.write(head) not in self._taken)
-            self._taken.add(LATEX.write(head))
-            symbols, meaning = _symbols(node), sympy.Symbol(ASCII.write(head))
-            shown = 0 < len(symbols) <= _MOST_ARGUMENTS
-            self._names[node] = (
-                Call(head, Listing(tuple(symbols)), meaning) if shown else replace(head, meaning=meaning)
-            )
-            self._pending.append(equation(self._names[node], node))
-        return self._names[node]
+        if known := self._names.get(node):
+            return known
+        numbers = self._unused.setdefault((letter, numbered), count(1 if numbered else 0))
+        heads = (name(f"{letter}_{n}" if n else letter) for n in numbers)
+        head = next(head for head in heads if LATEX.write(head) not in self._taken)
+        self._taken.add(LATEX.write(head))
+        symbols, meaning = _symbols(node), sympy.Symbol(ASCII.write(head))
+        shown = 0 < len(symbols) <= _MOST_ARGUMENTS
+        short = Call(head, Listing(tuple(symbols)), meaning) if shown else replace(head, meaning=meaning)
+        self._names[node] = short
+        self._pending.append(equation(short, node))
+        return short
 
     def roots(self, formulas: Sequence[Node]) -> list[Node]:
         """Name each root that does not stand alone."""
-        if not self._has_roots:
+        found = {root for node in formulas for root in node.find(Root)}
+        if not found:
             return list(formulas)
-        several = len({part for node in formulas for part in walk(node) if isinstance(part, Root)}) > 1
 
         def rule(node: Node) -> Node | None:
-            return self._named(node, "xi", numbered=several) if isinstance(node, Root) else None
+            return self._named(node, "xi", numbered=len(found) > 1) if isinstance(node, Root) else None
 
         def alone(node: Node) -> bool:
             return isinstance(node, Root) or (
@@ -131,7 +122,7 @@ class Abbreviations:
         """Name the matrices of a formula that does not fit. One that does not fit alone is given entry by entry."""
 
         def short(node: Node) -> bool:
-            return all(len(part.rows) <= _TALLEST_MATRIX for part in walk(node) if isinstance(part, Matrix))
+            return all(len(part.rows) <= _TALLEST_MATRIX for part in node.find(Matrix))
 
         def rule(part: Node) -> Node | None:
             if not isinstance(part, Matrix):
@@ -142,7 +133,7 @@ class Abbreviations:
                 self._pending += [whole] if short(whole) and fits(whole) else _entries(part)
             return self._names[part]
 
-        if not any(isinstance(part, Matrix) for part in walk(node)) or (short(node) and fits(node)):
+        if not node.has(Matrix) or (short(node) and fits(node)):
             return node
         return _rewritten(node, rule)
 

@@ -6,11 +6,14 @@ expression that the shape stands for, so that whatever is printed can be checked
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Literal, Self
+from functools import cached_property
+from typing import Any, ClassVar, Literal, Self, TypeVar
 
 import sympy
 
 from symdp.algebra.numbers.printing import integer_text
+
+_Kind = TypeVar("_Kind", bound="Node")
 
 
 class Node:
@@ -34,6 +37,19 @@ class Node:
             return self
         held = tuple(children) if isinstance(getattr(self, self._holds), tuple) else children[0]
         return replace(self, **{self._holds: held})  # type: ignore[type-var]
+
+    @cached_property
+    def _inside(self) -> list["Node"]:
+        """Every part at any depth. Layout searches a formula several times."""
+        parts = self.leaves if isinstance(self, Polynomial) else self.children
+        return [inner for part in parts for inner in (part, *part._inside)]
+
+    def find(self, kind: type[_Kind]) -> list[_Kind]:
+        """Return the parts of a kind at any depth, and the formula itself if it is one."""
+        return [part for part in (self, *self._inside) if isinstance(part, kind)]
+
+    def has(self, *kinds: type["Node"]) -> bool:
+        return any(map(self.find, kinds))
 
 
 @dataclass(frozen=True)
@@ -95,6 +111,16 @@ class Sum(Chain):
 
     def with_children(self, children: Sequence[Node]) -> Node:
         return Sum(tuple((minus, term) for (minus, _), term in zip(self.terms, children, strict=True)))
+
+
+@dataclass(frozen=True)
+class Polynomial(Sum):
+    """A long sum of whole multiples of powers of some ``leaves``. A search looks at those, and not at every term."""
+
+    leaves: tuple[Node, ...]
+
+    def __hash__(self) -> int:
+        return hash(self.terms[:: len(self.terms) // 4])
 
 
 @dataclass(frozen=True)

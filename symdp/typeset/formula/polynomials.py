@@ -5,7 +5,7 @@ than β - 1, and with a positive term first.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import IntEnum
 from functools import lru_cache
 from itertools import combinations, product
@@ -13,13 +13,15 @@ from math import prod
 
 from symdp.algebra.numbers.printing import Factored, Terms, factor_terms, multiply
 from symdp.typeset.formula.build import ONE, ZERO, add, signed, times
-from symdp.typeset.formula.nodes import Fraction, Node, Number, Power, Sum
+from symdp.typeset.formula.nodes import Fraction, Node, Number, Polynomial, Power, Sum
 
 _MOST_TERMS_REARRANGED = 60
 _MOST_TERMS_SEARCHED = 12
 _MOST_LEAVES_SEARCHED = 6
 # Of groups factored in the search for a short form of one formula. It is a count, so that output is the same each time.
 _BUDGET = 150
+
+_product = lru_cache(maxsize=64)(multiply)  # the states of one model mostly share the factors of a denominator
 
 
 class Role(IntEnum):
@@ -130,8 +132,9 @@ class Arranger:
         """Multiply together factors whose product is no longer than either, as in (1 - γ)(1 + γ)."""
         small = [f for f in factors if 1 < len(f) <= _MOST_TERMS_REARRANGED]
         for first, second in combinations(sorted(small, key=self._factor_place), 2):
-            both = multiply(first, second)
-            if len(both) <= min(len(first), len(second)) and factors[first] == factors[second]:
+            if factors[first] == factors[second] and len(both := _product(first, second)) <= min(
+                len(first), len(second)
+            ):
                 rest = {f: n for f, n in factors.items() if f not in (first, second)}
                 merged = self._ordered(both)
                 return self._regrouped(rest | {merged: rest.get(merged, 0) + factors[first]})
@@ -150,7 +153,10 @@ class Arranger:
         parts = [self._sum(f) if factors[f] == 1 else Power(self._sum(f), Number.of(factors[f])) for f in ordered]
         factored = signed(constant < 0, times(Number.of(abs(constant)), *parts))
         sums = [f for f in ordered if len(f) > 1]
-        if not sums or prod(len(f) ** min(factors[f], 8) for f in sums) > _MOST_TERMS_REARRANGED:
+        is_number = alone and self._constants == len(self._leaves)  # such as 4 - 2√2, which is multiplied out
+        if len(sums) < (1 if is_number else 2):
+            return factored
+        if prod(len(f) ** min(factors[f], 8) for f in sums) > _MOST_TERMS_REARRANGED:
             return factored
         expanded: Terms = (((0,) * len(self._leaves), abs(constant)),)
         for factor in ordered:
@@ -160,10 +166,8 @@ class Arranger:
                 for _ in range(factors[factor]):
                     expanded = multiply(expanded, factor)
         expanded = self._ordered(expanded)
-        if alone and self._constants == len(self._leaves):
-            return self._sum(expanded)  # a number, such as 4 - 2√2
-        if len(sums) == 1:
-            return factored
+        if is_number:
+            return self._sum(expanded)
         whole = signed(constant < 0, self._sum(expanded))
         return whole if _length(whole) + 2 < _length(factored) else factored
 
@@ -219,11 +223,24 @@ class Arranger:
 
 @lru_cache(maxsize=32)  # the states of one model mostly share a denominator
 def _flat(leaves: tuple[Node, ...], terms: Terms) -> Node:
-    def term(exponents: tuple[int, ...], coefficient: int) -> Node:
-        powers = (leaf if n == 1 else Power(leaf, Number.of(n)) for leaf, n in zip(leaves, exponents, strict=True) if n)
-        return signed(coefficient < 0, times(Number.of(abs(coefficient)), *powers))
+    term = _term_maker(leaves)
+    flat = tuple([(coefficient < 0, term(abs(coefficient), exponents)) for exponents, coefficient in terms])
+    if len(flat) > _MOST_TERMS_SEARCHED:
+        return Polynomial(flat, tuple(leaf for k, leaf in enumerate(leaves) if any(powers[k] for powers, _ in terms)))
+    return add(signed(*pair) for pair in flat)
 
-    return add(term(*pair) for pair in terms)
+
+@lru_cache(maxsize=4)
+def _term_maker(leaves: tuple[Node, ...]) -> Callable[[int, tuple[int, ...]], Node]:
+    """Return what builds a term. Formulas share their powers and terms, so that a printer writes each only once."""
+
+    @lru_cache(maxsize=4096)
+    def term(size: int, exponents: tuple[int, ...]) -> Node:
+        if size != 1:
+            return times(Number.of(size), term(1, exponents))
+        return times(*(x if n == 1 else Power(x, Number.of(n)) for x, n in zip(leaves, exponents, strict=True) if n))
+
+    return term
 
 
 def _positive_first(node: Node) -> Node:

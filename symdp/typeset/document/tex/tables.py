@@ -8,7 +8,6 @@ from typing import NamedTuple
 from symdp.typeset.document.blocks import Table, formulas
 from symdp.typeset.document.layout import filled
 from symdp.typeset.document.tex.heights import row_height
-from symdp.typeset.formula.abbreviate import walk
 from symdp.typeset.formula.compound import Marked
 from symdp.typeset.formula.nodes import Fraction, Node
 from symdp.typeset.formula.printers import LATEX
@@ -64,7 +63,7 @@ def tabulars(table: Table, width: float) -> Iterator[Tabular]:
 
 
 def _stretch(table: Table) -> float:
-    tall = any(isinstance(part, Fraction | Marked) for cell in formulas(table) for part in walk(cell))
+    tall = any(cell.has(Fraction, Marked) for cell in formulas(table))
     return 1.45 if tall else 1.25
 
 
@@ -76,7 +75,7 @@ def _columns(table: Table) -> list[tuple[float, float]]:
     """Return each column's least width, at which no fraction is cut, and its natural width."""
 
     def least(cell: Node) -> float:
-        fractions = (LATEX.width(part) + _BESIDE_A_FRACTION for part in walk(cell) if isinstance(part, Fraction))
+        fractions = (LATEX.width(part) + _BESIDE_A_FRACTION for part in cell.find(Fraction))
         return min(LATEX.width(cell), _WIDEST_UNCUT, max([_NARROWEST_COLUMN, *fractions]))
 
     return [(max(map(least, cells)), max(map(LATEX.width, cells))) for cells in zip(*table.all_rows, strict=True)]
