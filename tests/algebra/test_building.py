@@ -67,9 +67,14 @@ def test_answers_are_the_same_by_the_public_routes(monkeypatch):
 
 @given(TERMS, TERMS, st.sampled_from(SYMBOLS))
 def test_polynomials_and_their_ratios(top, bottom, symbols):
-    parts = [assert_routes_agree(building.polynomial, Monomials(symbols), terms.items()) for terms in (top, bottom)]
+    parts = [assert_routes_agree(building.polynomial, Monomials(symbols), terms) for terms in (top, bottom)]
     if top != bottom:
         assert_routes_agree(building.ratio, *parts)
+
+
+@given(st.lists(st.integers(-3, 3) | st.integers(), min_size=1, max_size=12))
+def test_polynomials_in_one_symbol(coefficients):
+    assert_routes_agree(building.polynomial, Monomials([x]), coefficients)
 
 
 def test_piecewise():

@@ -13,7 +13,7 @@ from flint import fmpq, fmpq_mat
 
 from symdp.algebra.limits import check_deadline
 from symdp.algebra.linear.cost import announce, determinant_degrees
-from symdp.algebra.linear.krylov import Krylov, is_sparse
+from symdp.algebra.linear.krylov import is_sparse, solve_by_krylov
 from symdp.algebra.linear.rows import Row, dense, has_only_rationals
 from symdp.algebra.numbers.field import Field
 from symdp.algebra.numbers.polynomials import (
@@ -24,10 +24,10 @@ from symdp.algebra.numbers.polynomials import (
     height_bits,
     monomials_within,
     multivariate,
-    primitive_terms,
     terms,
     times,
     univariate,
+    without_shared_factor,
 )
 from symdp.algebra.numbers.quotient import Element, Quotient, over_common_denominator, quotient
 
@@ -79,25 +79,13 @@ def solve_by_resolvent(field: Field, z: Element, rows: Sequence[Row], right: Seq
     """Return x with x = right + z P x, over one shared denominator."""
     assert isinstance(z, Quotient)
     sources, right_denominator = over_common_denominator(right, field.one)
-    numerators: list[Polynomial]
-    denominator: Polynomial
     if len(field.variables) == 1 and has_only_rationals(rows):
         size, entries = len(rows), sum(map(len, rows))
         if size >= _FEWEST_TO_FORECAST:
             _announce_in_one_variable(field, size, entries, size * _row_bits(rows))
-        krylov = Krylov(rows, list(map(univariate, sources)))
-        if is_sparse(size, entries):
-            return _Quotients(krylov.numerator, right_denominator * krylov.denominator, len(rows))
-        numerators, denominator = list(map(krylov.numerator, range(len(rows)))), krylov.denominator
-    else:
-        numerators, denominator = _in_several_variables(field, z.numerator, rows, sources)
-    # A factor of every numerator (a symmetry of P, say) goes once here, rather than once for each state.
-    shared = denominator.gcd(sum(((k * k + 1) * numerator for k, numerator in enumerate(numerators)), field.one * 0))
-    if not shared.is_constant():
-        shared /= primitive_terms(shared)[0]  # so that whole coefficients stay whole
-        divided = [divmod(numerator, shared) for numerator in numerators]
-        if all(remainder.is_zero() for _, remainder in divided):
-            numerators, denominator = [numerator for numerator, _ in divided], denominator / shared
+        numerator, below = solve_by_krylov(rows, list(map(univariate, sources)))
+        return _Quotients(numerator, times(below, right_denominator), size)
+    numerators, denominator = without_shared_factor(*_in_several_variables(field, z.numerator, rows, sources))
     return _Quotients(numerators.__getitem__, times(denominator, right_denominator), len(rows))
 
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property, cmp_to_key
-from operator import itemgetter
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 import sympy
@@ -16,7 +15,7 @@ from sympy import Add, Expr, Integer, Mul, Pow
 from sympy.logic.boolalg import Boolean
 
 from symdp.algebra.collector import collector_paused
-from symdp.algebra.numbers.polynomials import Exponents
+from symdp.algebra.numbers.polynomials import Exponents, WholeTerms
 
 _Key = tuple[object, ...]
 _Arguments = ParamSpec("_Arguments")
@@ -71,57 +70,83 @@ class Monomials(dict[Exponents, tuple[tuple[Expr, ...], _Key]]):
     def __init__(self, symbols: Sequence[sympy.Symbol]) -> None:
         self.symbols = symbols
         self.are_plain = all(type(symbol) is sympy.Symbol for symbol in symbols)  # subclasses sort elsewhere
+        self._powers: list[tuple[Expr, ...]] = []
 
     @cached_property
     def _power(self) -> Callable[[int, int], tuple[_Key, Expr]]:
         symbols = self.symbols
         in_order = sorted(symbols, key=cmp_to_key(_internal.Basic.compare))
-        return cache(lambda k, e: ((2 if e == 1 else 3, in_order.index(symbols[k]), e), symbols[k] ** e))
+
+        @cache
+        def power(k: int, e: int) -> tuple[_Key, Expr]:
+            factor = symbols[k] if e == 1 else _node(Pow, symbols[k], Integer(e), is_commutative=True)
+            return (2 if e == 1 else 3, in_order.index(symbols[k]), e), factor
+
+        return power
 
     def __missing__(self, exponents: Exponents) -> tuple[tuple[Expr, ...], _Key]:
         keyed = sorted(self._power(k, e) for k, e in enumerate(exponents) if e)
         self[exponents] = tuple(factor for _, factor in keyed), tuple(key for key, _ in keyed)
         return self[exponents]
 
+    def powers(self, count: int) -> list[tuple[Expr, ...]]:
+        """Return the factors of at least so many powers of the only symbol."""
+        if len(self._powers) < count:
+            self._powers = [self[k,][0] for k in range(count)]
+        return self._powers
 
-def _evaluated_polynomial(monomials: Monomials, terms: Iterable[tuple[Exponents, int]]) -> Expr:
-    return Add(*(Mul(c, *map(pow, monomials.symbols, exponents)) for exponents, c in terms))
+
+def _evaluated_polynomial(monomials: Monomials, terms: WholeTerms) -> Expr:
+    pairs = terms.items() if isinstance(terms, dict) else (((k,), c) for k, c in enumerate(terms))
+    return Add(*(Mul(c, *map(pow, monomials.symbols, exponents)) for exponents, c in pairs))
 
 
 @collector_paused()
-def _polynomial(monomials: Monomials, terms: Iterable[tuple[Exponents, int]]) -> Expr:
-    """Sort the terms by class, length and arguments. Long integers skip sympy's cache, which they would only flush."""
+def _polynomial(monomials: Monomials, terms: WholeTerms) -> Expr:
+    """Sort the terms by their class, their length and their arguments."""
     if not monomials.are_plain:
         return _evaluated_polynomial(monomials, terms)
-    bare, integer, product = object.__new__, _internal.Integer, _internal.Mul
-    integer_facts, product_facts = integer.default_assumptions, product.default_assumptions
-    keyed: list[tuple[int, int, int, _Key, Expr]] = []
-    for exponents, coefficient in terms:
-        factors, keys = monomials[exponents]
-        if not factors:
-            keyed.append((0, 0, 0, keys, Integer(coefficient)))
-        elif coefficient == 1:
-            keyed.append((len(factors), 2, 0, keys, product._from_args(factors, True)))
-        else:
-            if coefficient == -1:
-                number: Any = sympy.S.NegativeOne
-            else:
-                number = bare(integer)
-                number.p, number._args, number._mhash, number._assumptions = coefficient, (), None, integer_facts
-            term = bare(product)
-            term._args, term._mhash, term._assumptions = (number, *factors), None, product_facts
-            term.is_commutative = True
-            keyed.append((len(factors) + 1, coefficient != -1, coefficient, keys, term))
-    keyed.sort()
-    total: Expr = _internal.Add._from_args(tuple(map(itemgetter(-1), keyed)), True)
+    if isinstance(terms, dict):
+        coefficients, factors = list(terms.values()), [monomials[exponents][0] for exponents in terms]
+        keys = [(*_rank(c, monomials[exponents][0]), c, monomials[exponents][1]) for exponents, c in terms.items()]
+        order = sorted(range(len(keys)), key=keys.__getitem__)
+    else:
+        coefficients, factors = terms, monomials.powers(len(terms))
+        order = [0, *sorted(range(1, len(terms)), key=terms.__getitem__)]
+        if 1 in terms or -1 in terms:
+            order.sort(key=lambda k: _rank(coefficients[k], factors[k]))
+    total: Expr = _internal.Add._from_args(tuple(_products(order, coefficients, factors)), True)
     return total
 
 
-_SAMPLE_TERMS = {(0, 0): 3, (1, 0): 1, (0, 1): -1, (2, 0): -2, (0, 2): 1, (1, 1): 1, (1, 2): 5, (2, 1): -1, (3, 0): 7}
+def _rank(coefficient: int, factors: tuple[Expr, ...]) -> tuple[int, int]:
+    if not factors:
+        return 0, 0
+    return (len(factors), 2) if coefficient == 1 else (len(factors) + 1, coefficient != -1)
 
-polynomial = Shortcut(
-    _polynomial, _evaluated_polynomial, lambda route: [route(Monomials((_Y, _X)), _SAMPLE_TERMS.items())]
-)
+
+def _products(order: list[int], coefficients: list[int], factors: list[tuple[Expr, ...]]) -> list[Expr]:
+    """Long integers skip sympy's cache, which they would only flush."""
+    bare, integer, product = object.__new__, _internal.Integer, _internal.Mul
+    integer_facts, product_facts = integer.default_assumptions, product.default_assumptions
+    found = []
+    for k in order:
+        c, monomial = coefficients[k], factors[k]
+        if monomial and (c > 1 or c < -1):
+            number, term = bare(integer), bare(product)
+            number.p, number._args = c, ()
+            number._mhash, number._assumptions = None, integer_facts
+            term._args, term.is_commutative = (number,) + monomial, True  # noqa: RUF005 (twice as quick)
+            term._mhash, term._assumptions = None, product_facts
+            found.append(term)
+        elif c:
+            found.append(product._from_args(monomial if c == 1 else (Integer(c), *monomial), True))
+    return found
+
+
+_SAMPLE_TERMS: WholeTerms = {(0, 0): 3, (1, 0): 1, (0, 1): -1, (2, 0): -2, (0, 2): 1, (1, 1): 1, (1, 2): 5, (2, 1): -1}
+
+polynomial = Shortcut(_polynomial, _evaluated_polynomial, lambda route: [route(Monomials((_Y, _X)), _SAMPLE_TERMS)])
 """A polynomial with integer coefficients, from its terms."""
 
 
@@ -158,9 +183,10 @@ def _conjunction(bounds: Sequence[Boolean]) -> Boolean:
 
 
 def _count_nodes(expression: sympy.Basic) -> int:
-    if isinstance(expression, sympy.CRootOf):
-        terms = ((exponents, int(c)) for exponents, c in expression.poly.rep.terms())
-        return 2 + _count_nodes(polynomial(Monomials([_X]), terms))
+    if isinstance(expression, sympy.CRootOf):  # as its index and its polynomial, which is not worth building
+        constant, linear, *higher = map(int, reversed(expression.poly.rep.to_list()))
+        sizes = [bool(constant), bool(linear) + 2 * (linear not in (0, 1)), *(3 if c == 1 else 5 for c in higher if c)]
+        return 3 + sum(sizes)
     return 1 + sum(map(_count_nodes, expression.args))
 
 

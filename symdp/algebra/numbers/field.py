@@ -12,7 +12,7 @@ from flint import fmpq, fmpq_mpoly_ctx, fmpq_poly
 from symdp.algebra.limits import check_deadline
 from symdp.algebra.numbers import building
 from symdp.algebra.numbers.number_field import irrational_atoms, number_field
-from symdp.algebra.numbers.polynomials import Exponents, Polynomial, primitive_terms, terms, univariate
+from symdp.algebra.numbers.polynomials import Exponents, Polynomial, ascending, content, terms, univariate, whole_terms
 from symdp.algebra.numbers.quotient import ONE, Element, Quotient, Rational, cancelled, coprime, dot, quotient
 from symdp.algebra.numbers.roots import from_rational, sign_of, to_rational
 from symdp.errors import ReadError
@@ -25,7 +25,6 @@ _HIGHEST_DEGREE_TO_RATIONALISE = 12  # beyond it, 1/x as a polynomial in θ is f
 class _Denominator(NamedTuple):
     polynomial: Polynomial
     content: Rational
-    terms: list[tuple[Exponents, int]]
     multiples: dict[int, sympy.Expr]  # those that have been built
 
 
@@ -113,7 +112,7 @@ class Field:
         found = []
         for polynomial, direction in ((element.numerator, 1), (element.denominator, -1)):
             for factor, exponent in polynomial.factor()[1]:
-                part = quotient(factor / _signed_terms(factor)[0], self.one)
+                part = quotient(factor / content(factor), self.one)
                 expression = self.to_sympy(part)
                 if expression.free_symbols:
                     found.append((expression, direction * int(exponent)))
@@ -132,27 +131,26 @@ class Field:
         above, below = element.numerator, element.denominator
         if not element.cancelled:
             above, below = coprime(above, below)
-        (top_content, top), bottom = primitive_terms(above), self._denominator(below)
-        scale = top_content / bottom.content
-        p, q = int(scale.p), int(scale.q)
-        if q not in bottom.multiples:
-            bottom.multiples[q] = building.polynomial(self._monomials, ((m, c * q) for m, c in bottom.terms))
-        numerator = building.polynomial(self._monomials, top if p == 1 else ((m, c * p) for m, c in top))
-        return building.ratio(numerator, bottom.multiples[q])
+        bottom = self._denominator(below)
+        multiplier, top = whole_terms(above / bottom.content)
+        if multiplier not in bottom.multiples:
+            _, scaled = whole_terms(below * (multiplier / bottom.content))
+            bottom.multiples[multiplier] = building.polynomial(self._monomials, scaled)
+        return building.ratio(building.polynomial(self._monomials, top), bottom.multiples[multiplier])
 
     def _denominator(self, polynomial: Polynomial) -> _Denominator:
         """Return what is known of a denominator: states mostly share theirs."""
         key = len(polynomial), polynomial.leading_coefficient()  # polynomials have no hash
         known = self._denominators.get(key)
         if known is None or known.polynomial != polynomial:
-            known = self._denominators[key] = _Denominator(polynomial, *_signed_terms(polynomial), {})
+            known = self._denominators[key] = _Denominator(polynomial, content(polynomial), {})
         return known
 
     def _irrational_to_sympy(self, element: Quotient) -> sympy.Expr:
         assert self.numbers
         numbers = self.numbers
         top, bottom = self._by_monomial(element.numerator), self._by_monomial(element.denominator)
-        lowest = bottom[min(bottom, key=_ascending)]
+        lowest = bottom[min(bottom, key=ascending)]
         ratios = {exponents: c.leading_coefficient() / lowest.leading_coefficient() for exponents, c in top.items()}
         if len(bottom) == 1 and all(top[exponents] == ratio * lowest for exponents, ratio in ratios.items()):
             top = {exponents: fmpq_poly([ratio]) for exponents, ratio in ratios.items()}
@@ -171,17 +169,6 @@ class Field:
         for (*exponents, power), c in terms(polynomial % self.modulus):
             coefficients.setdefault(tuple(exponents), fmpq_poly())[power] = c
         return coefficients
-
-
-def _ascending(exponents: Exponents) -> tuple[int, Exponents]:
-    return sum(exponents), exponents[::-1]
-
-
-def _signed_terms(polynomial: Polynomial) -> tuple[Rational, list[tuple[Exponents, int]]]:
-    """Return ``primitive_terms``, but with the lowest term positive."""
-    content, found = primitive_terms(polynomial)
-    _, lowest = min(found, key=lambda term: _ascending(term[0]))
-    return (content, found) if lowest > 0 else (-content, [(exponents, -c) for exponents, c in found])
 
 
 @lru_cache(maxsize=4096)

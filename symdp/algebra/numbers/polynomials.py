@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from functools import reduce
-from math import prod
+from math import lcm, prod
 from operator import add, index
-from typing import Protocol, Self
+from typing import Protocol, Self, TypeVar
 
 import sympy
 from flint import fmpq, fmpq_mpoly, fmpq_poly, fmpz_poly, nmod_poly
@@ -12,6 +12,7 @@ from flint import fmpq, fmpq_mpoly, fmpq_poly, fmpz_poly, nmod_poly
 from symdp.algebra.limits import require_memory
 
 Exponents = tuple[int, ...]
+WholeTerms = dict[Exponents, int] | list[int]  # in one variable, the coefficient of each power
 
 _SMALL_PRIME = 2**20 + 7
 _FEW_TERMS = 30
@@ -37,6 +38,9 @@ class Polynomial(Protocol):
     def leading_coefficient(self) -> fmpq: ...
     def gcd(self, other: Self, /) -> Self: ...
     def factor(self) -> tuple[fmpq, Sequence[tuple[Self, int]]]: ...
+
+
+_Divisible = TypeVar("_Divisible", Polynomial, fmpz_poly)
 
 
 def univariate(polynomial: Polynomial) -> fmpq_poly:
@@ -90,6 +94,16 @@ def times(first: Polynomial, second: Polynomial) -> Polynomial:
     return first * second
 
 
+def without_shared_factor(numerators: list[_Divisible], denominator: _Divisible) -> tuple[list[_Divisible], _Divisible]:
+    """Cancel a factor of every numerator (from a symmetry, say) once, rather than once for each."""
+    shared = denominator.gcd(reduce(add, (numerator * (k * k + 1) for k, numerator in enumerate(numerators))))
+    if not shared.is_constant():
+        divided = [divmod(numerator, shared) for numerator in numerators]
+        if all(remainder.is_zero() for _, remainder in divided):
+            return [numerator for numerator, _ in divided], denominator / shared
+    return numerators, denominator
+
+
 def are_plainly_coprime(first: Polynomial, second: Polynomial) -> bool:
     """Try a quick proof, for long polynomials: a common factor would show modulo a prime that keeps the degree."""
     if not (isinstance(first, fmpq_poly) and isinstance(second, fmpq_poly) and len(second) > _FEW_TERMS):
@@ -105,12 +119,21 @@ def terms(polynomial: Polynomial) -> list[tuple[Exponents, fmpq]]:
     return [(tuple(map(int, exponents)), c) for exponents, c in multivariate(polynomial).terms()]
 
 
-def primitive_terms(polynomial: Polynomial) -> tuple[fmpq, list[tuple[Exponents, int]]]:
-    """Return a positive rational, and the terms with coprime integer coefficients that it multiplies."""
+def content(polynomial: Polynomial) -> fmpq:
+    """Return the rational that leaves coprime whole coefficients, of which that of the lowest term is positive."""
+    found = terms(polynomial)
+    _, lowest = min(found, key=lambda term: ascending(term[0]))
+    divisor = abs(reduce(fmpq.gcd, (c for _, c in found)))
+    return divisor if lowest > 0 else -divisor
+
+
+def ascending(exponents: Exponents) -> tuple[int, Exponents]:
+    return sum(exponents), exponents[::-1]
+
+
+def whole_terms(polynomial: Polynomial) -> tuple[int, WholeTerms]:
+    """Return the least multiplier that makes the coefficients whole, and the terms then."""
     if isinstance(polynomial, fmpq_poly):
-        whole = polynomial.numer()
-        divisor = whole.content()
-        coefficients = map(index, (whole if divisor == 1 else whole // divisor).coeffs())
-        return fmpq(divisor, polynomial.denom()), [((k,), c) for k, c in enumerate(coefficients) if c]
-    content = abs(reduce(fmpq.gcd, multivariate(polynomial).coeffs()))
-    return content, [(exponents, int(c.p)) for exponents, c in terms(polynomial / content)]
+        return int(polynomial.denom()), list(map(index, polynomial.numer().coeffs()))
+    multiplier = lcm(*{int(c.q) for c in multivariate(polynomial).coeffs()})
+    return multiplier, {exponents: int(c.p) for exponents, c in terms(polynomial * multiplier)}
