@@ -33,7 +33,7 @@ def test_screening_changes_no_piece(monkeypatch, parameter, seed):
 
     def counted(*arguments):
         found = screening.screened(*arguments)
-        ruled_out.extend(k for k, element in enumerate(found) if element != arguments[-1](k))
+        ruled_out.extend(k for k, element in enumerate(found.residuals) if element != arguments[-1](k))
         return found
 
     monkeypatch.setattr(recorder, "screened", counted)

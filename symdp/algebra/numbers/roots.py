@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property, total_ordering
-from itertools import pairwise
+from operator import ne
 
 import sympy
 from flint import arb, arb_poly, fmpq, fmpq_poly, fmpz, fmpz_poly
@@ -15,7 +15,7 @@ from symdp.algebra.numbers.enclosures import precision
 from symdp.algebra.numbers.quotient import Rational
 
 BALL_BITS = 128
-_X_PLUS_ONE = fmpz_poly([1, 1])
+_X_PLUS_ONE, _TWO_X_PLUS_ONE = fmpz_poly([1, 1]), fmpz_poly([1, 2])
 
 
 def sign_of(number: Rational | fmpz | int) -> int:
@@ -128,10 +128,23 @@ class Real:
 
 def sign_variations(polynomial: fmpz_poly, low: Rational, high: Rational) -> int:
     """Return Descartes' bound on the number of roots in (low, high). It is exact when it is 0 or 1."""
-    check_deadline()
+    return _variations(_spread(polynomial, low, high))
+
+
+def _spread(polynomial: fmpz_poly, low: Rational, high: Rational) -> list[fmpz]:
+    """Return the coefficients once (low, high) is spread over the positive numbers, with ``high`` at 0."""
     on_unit_interval = fmpq_poly(polynomial)(fmpq_poly([low, high - low])).numer()
-    signs = [c > 0 for c in fmpz_poly(on_unit_interval.coeffs()[::-1])(_X_PLUS_ONE).coeffs() if c]
-    return sum(a != b for a, b in pairwise(signs))
+    return fmpz_poly(on_unit_interval.coeffs()[::-1])(_X_PLUS_ONE).coeffs()
+
+
+def _lower_half(spread: list[fmpz]) -> list[fmpz]:
+    return fmpz_poly(spread)(_TWO_X_PLUS_ONE).coeffs()
+
+
+def _variations(coefficients: list[fmpz]) -> int:
+    check_deadline()
+    signs = [c > 0 for c in coefficients if c]
+    return sum(map(ne, signs, signs[1:]))
 
 
 def _without_root(polynomial: fmpz_poly, point: Rational) -> fmpz_poly:
@@ -154,27 +167,30 @@ def real_roots(polynomial: fmpz_poly, low: Rational | None = None, high: Rationa
         return []
     low = -root_bound(polynomial) if low is None else low
     high = root_bound(polynomial) if high is None else high
-    if low >= high or not sign_variations(polynomial, low, high):
+    if low >= high or not _variations(spread := _spread(polynomial, low, high)):
         return []
-    square_free = polynomial // polynomial.gcd(polynomial.derivative())
-    return list(_isolate(_without_root(_without_root(square_free, low), high), low, high))
+    if (repeated := polynomial.gcd(polynomial.derivative())).degree() > 0:
+        return real_roots(polynomial // repeated, low, high)
+    return list(_isolate(_without_root(_without_root(polynomial // repeated, low), high), low, high, spread))
 
 
-def _isolate(polynomial: fmpz_poly, low: Rational, high: Rational) -> Iterator[Real]:
-    pending = [(polynomial, low, high)]
+def _isolate(polynomial: fmpz_poly, low: Rational, high: Rational, spread: list[fmpz]) -> Iterator[Real]:
+    pending = [(polynomial, low, high, spread, _variations(spread))]
     while pending:
-        polynomial, low, high = pending.pop()
-        if low == high:
-            yield Real.rational(low)
-            continue
-        variations = sign_variations(polynomial, low, high)
+        polynomial, low, high, spread, variations = pending.pop()
         if variations == 1:
-            yield Real(polynomial, low, high)
+            yield Real.rational(low) if low == high else Real(polynomial, low, high)
         elif variations:
-            middle = (low + high) / 2
-            rest = _without_root(polynomial, middle)
-            exact = [] if rest is polynomial else [(rest, middle, middle)]
-            pending += [(rest, middle, high), *exact, (rest, low, middle)]
+            middle, lower = (low + high) / 2, _lower_half(spread)
+            below, at_middle = _variations(lower), 0 if lower[0] else 1
+            # The parts have no more variations than the whole, and lose them in pairs.
+            upper, above = [], variations - below - at_middle
+            if above > 1:
+                upper = _lower_half(spread[::-1])[::-1]
+                above = _variations(upper)
+            rest = _without_root(polynomial, middle) if at_middle else polynomial
+            pending += [(rest, middle, high, upper, above), (rest, middle, middle, [], at_middle)]
+            pending.append((rest, low, middle, lower, below))
 
 
 def _newton_step(polynomial: arb_poly, point: arb) -> float:

@@ -10,7 +10,7 @@ from symdp.algebra.numbers.quotient import Element, Quotient, cancelled, quotien
 from symdp.algebra.numbers.roots import Real, sign_of, to_rational
 from symdp.algebra.signs.conditions import all_of, has_sign
 from symdp.algebra.signs.line import Cell, Line, span
-from symdp.algebra.signs.screening import Residual, screened
+from symdp.algebra.signs.screening import Residual, Screened, screened
 
 _MOST_TESTS_WRITTEN_OUT = 200
 _FEWEST_TO_SCREEN = 40
@@ -26,6 +26,7 @@ class SignRecorder:
     def __init__(self, field: Field, point: Point | None = None) -> None:
         self.field, self._point = field, point or {}
         self.gap: Cell | None = None
+        self._screened: Screened | None = None  # the last
         values = [self._point[symbol] for symbol in field.symbols]
         plain = not field.numbers and all(value.is_Rational for value in values)
         self.rationals = [to_rational(value) for value in values] if plain else None
@@ -62,7 +63,20 @@ class SignRecorder:
         """Return each ``exact`` residual, or -1 for some that stay negative while the others keep their signs."""
         if not (self.gap and self.rationals and len(residuals) >= _FEWEST_TO_SCREEN):
             return list(map(exact, range(len(residuals))))
-        return screened(Line(self.field), Real.rational(self.rationals[0]), self.gap, factor, x, residuals, exact)
+        point = Real.rational(self.rationals[0])
+        self._screened = screened(Line(self.field), point, self.gap, factor, x, residuals, exact)
+        return self._screened.residuals
+
+    def cell(self, point: Real, within: Cell) -> Cell:
+        """Return the cell around the rational point, for one symbol: it ends at the tests' nearest roots or poles."""
+        line, tests = Line(self.field), [test for test, _ in self.tests]
+        if self._screened:
+            _, within, searched = self._screened
+            tests = [test for test in tests if not any(test is contender for contender in searched)]
+        return within if within.is_point else line.cell_around(line.zeros(tests, poles=not self.gap), point, within)
+
+    def forget(self) -> None:
+        self.tests, self._screened = [], None
 
     def aside(self) -> "SignRecorder":
         """Return a recorder at the same point for a search whose outcome is proved separately."""

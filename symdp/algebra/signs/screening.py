@@ -5,6 +5,7 @@ Each polynomial is enclosed by three terms of its Taylor series. They cost far l
 
 from collections.abc import Callable, Sequence
 from math import isnan
+from typing import NamedTuple
 
 from flint import arb, arb_poly
 
@@ -24,6 +25,17 @@ Residual = tuple[Element, Row, int]  # (b, row, i) stands for b + factor · row 
 _Series = Callable[[arb | None], arb_poly]
 
 
+class Screened(NamedTuple):
+    """Each exact residual, or -1 for one that is negative all over the ``cell``, ends included.
+
+    The cell is that of the ``contenders``, a few residuals that seemed nearest to a root.
+    """
+
+    residuals: list[Element]
+    cell: Cell
+    contenders: list[Element]
+
+
 def screened(
     line: Line,
     point: Real,
@@ -32,11 +44,8 @@ def screened(
     x: Sequence[Element],
     residuals: Sequence[Residual],
     exact: Callable[[int], Element],
-) -> list[Element]:
-    """Return ``exact(k)`` for the k-th residual, or -1 if it is negative all over the others' cell, ends included.
-
-    That cell is the one around a rational point, within a gap in which x has no pole.
-    """
+) -> Screened:
+    """Screen the residuals around a rational point, within a gap in which x has no pole."""
     one = line.field.one
     weights = {id(w): w for b, row, _ in residuals for w in (factor, b, *row.values())}
     varying = {key: w for key, w in weights.items() if isinstance(w, Quotient)}
@@ -46,7 +55,7 @@ def screened(
         if len(denominators) <= _MOST_DENOMINATORS and fraction.denominator not in denominators:
             denominators.append(fraction.denominator)
     if len(denominators) > _MOST_DENOMINATORS or not all(w.denominator.is_one() for w in varying.values()):
-        return list(map(exact, range(len(residuals))))
+        return Screened(list(map(exact, range(len(residuals)))), gap, [])
     cofactors, common = over_common_denominator([Quotient(one, d, False) for d in denominators], one)
 
     def enclosures(reach: arb | None) -> list[arb_poly]:
@@ -70,13 +79,14 @@ def screened(
         nearness = [float(e[1] / e[0] - tangent[1] / tangent[0]) for e in enclosures(None)]  # 1/step, by Newton
     ranked = [k for _, k in sorted((near, k) for k, near in enumerate(nearness) if not isnan(near))]
     contenders = {k: exact(k) for k in ranked[:_CONTENDERS] + ranked[-_CONTENDERS:]}
-    low, high = line.cell_around(line.zeros(contenders.values(), poles=False), point, gap)
+    low, high = cell = line.cell_around(line.zeros(contenders.values(), poles=False), point, gap)
     ruled_out = [False] * len(residuals)
     if low and high:
         with precision(BALL_BITS):
             reach = arb(low.low).union(arb(high.high))
             ruled_out = [e(reach - centre) * tangent[0] < 0 for e in enclosures(reach)]
-    return [contenders[k] if k in contenders else -ONE if out else exact(k) for k, out in enumerate(ruled_out)]
+    found = [contenders[k] if k in contenders else -ONE if out else exact(k) for k, out in enumerate(ruled_out)]
+    return Screened(found, cell, list(contenders.values()))
 
 
 def _taylor(polynomial: Polynomial, centre: arb) -> _Series:

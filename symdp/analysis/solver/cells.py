@@ -58,7 +58,8 @@ class Solution:
 
     def forget_comparisons(self) -> None:
         """Free most of the memory, once the ``actions`` have been read."""
-        self.advantages, self.recorder.tests = [], []
+        self.advantages = []
+        self.recorder.forget()
 
     def _is_tied(self, i: int, action: Action) -> bool:
         if action == self.choice[i]:

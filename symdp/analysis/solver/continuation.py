@@ -74,10 +74,7 @@ class Continuation:
         """Return, in ascending order, the cell around a sample and what is left of the gap on both sides."""
         sample = gap.sample()
         solved = self._solver.near({self._symbol: sample.to_sympy()}, gap if self._discounted else None)
-        line = Line(solved.tables.field)
-        # With γ < 1 no denominator is 0 inside the range.
-        zeros = line.zeros((test for test, _ in solved.recorder.tests), poles=not self._discounted)
-        cell = line.cell_around(zeros, sample, gap)
+        cell = solved.recorder.cell(sample, gap)
         if cell.is_point:
             return [Cell(gap.low, sample), cell, Cell(sample, gap.high)]
         below = [] if cell.low is gap.low else [Cell(gap.low, cell.low), Cell(cell.low, cell.low)]
