@@ -1,4 +1,7 @@
-"""The command line: ``app`` lists the commands, and each subject's module has a short function for each of its own."""
+"""The command line. ``app`` lists the commands, and each is a short function that calls the public API.
+
+``questions`` and ``writing`` hold most of them, and ``plumbing`` the options that they share.
+"""
 
 import gc
 import signal

@@ -8,9 +8,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+import symdp
 from symdp.analysis.arguments import with_start
-from symdp.analysis.returns.discounted import replay, returns
-from symdp.analysis.returns.distribution import return_distribution
 from symdp.checking.asking import Question
 from symdp.checking.claims import judge_claim
 from symdp.checking.rounding import Rules
@@ -107,11 +106,13 @@ def check(
     if len(flags) > 1:
         raise SymdpError(f"{flags[0]} cannot go with {flags[1]}")
     if {"--rewards", "--against", "--of"} & set(flags) or not (has_model or flags):
-        if policy or reading.terminal or start or (flags and minimize):
+        if policy or reading.terminal or start or (flags and minimize is not None):
             raise SymdpError("without a model there is no --policy, --terminal, --start or --minimize")
         claims = arguments
         if "--rewards" in flags:
-            setting = setting_for(returns(items_of(rewards, "--rewards"), repeat=items_of(repeat, "--repeat"), **given))
+            setting = setting_for(
+                symdp.returns(items_of(rewards, "--rewards"), repeat=items_of(repeat, "--repeat"), **given)
+            )
         else:
             setting = setting_for(
                 against if of is None else _result_of(of), None, given["at"], given["gamma"], minimize
@@ -122,9 +123,9 @@ def check(
         mdp = values.watching(reading.open(model))
         mdp, followed = with_start(mdp, start_of(mdp, start)), read_policy(mdp, policy)
         if trajectory is not None:
-            setting = setting_for(replay(mdp, steps_of(mdp, trajectory, "--trajectory"), followed, **given))
+            setting = setting_for(symdp.replay(mdp, steps_of(mdp, trajectory, "--trajectory"), followed, **given))
         elif horizon is not None:
-            setting = setting_for(return_distribution(mdp, followed, horizon=horizon, **given))
+            setting = setting_for(symdp.return_distribution(mdp, followed, horizon=horizon, **given))
         else:
             setting = setting_for(mdp, followed, given["at"], given["gamma"], minimize)
     question = None if ask is None and against is None else Question(setting, ask or "", rules, whole=against is None)
@@ -167,7 +168,7 @@ def _result_of(command: str) -> object:
         words = shlex.split(command, posix=os.name != "nt")
     except ValueError as error:
         raise SymdpError(f"--of: {error}") from None
-    words, caught = words[words[:1] == ["symdp"] :], list[object]()
+    words, caught = words[1:] if words[:1] == ["symdp"] else words, list[object]()
     if not words or words[0] in _WITHOUT_A_RESULT or {"-o", "--output", "--derive", "--help"} & set(words):
         raise SymdpError("--of: give a command that answers a question, and no options for its output")
     before = CAUGHT.set(caught)

@@ -5,14 +5,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from symdp import catalog, formats
-from symdp.analysis.structure import structure
+import symdp
+from symdp import catalog
 from symdp.cli.plumbing.inputs import ModelAndPolicy, Reading, Source
 from symdp.cli.plumbing.lists import action_of, items_of, settings_of, state_of, table_of
 from symdp.cli.plumbing.output import Compact, Output, Save
 from symdp.errors import SymdpError
 from symdp.formats.registry import endings
-from symdp.model.building import variants
 from symdp.model.labels import Action, State
 from symdp.model.mdp import MDP
 from symdp.model.processes import MRP
@@ -48,7 +47,7 @@ def inspect(model: ModelAndPolicy, output: Output) -> None:
     Example:
       symdp inspect racing_car --policy slow
     """
-    output.emit(structure(model.mdp, model.policy, **model.given))
+    output.emit(symdp.structure(model.mdp, model.policy, **model.given))
 
 
 def convert(
@@ -68,7 +67,7 @@ def convert(
     """
     policies = [] if model.policy is None else [model.policy]
     question = instantiate(model.mdp, *policies, **model.given)
-    formats.save(MRP.from_policy(question.mdp, *question.policies) if policies else question.mdp, output)
+    symdp.save(MRP.from_policy(question.mdp, *question.policies) if policies else question.mdp, output)
 
 
 def _pair(mdp: MDP, text: str) -> tuple[State, Action]:
@@ -109,13 +108,13 @@ def rewrite(
         raise SymdpError("--continuing and --episodic undo each other; give one")
     if not (continuing or episodic or paid):
         raise SymdpError("say what to rewrite: --continuing, --episodic, --on-leaving, --on-entering or --on-action")
-    mdp = variants.as_episodic(source.mdp) if episodic else source.mdp
+    mdp = symdp.as_episodic(source.mdp) if episodic else source.mdp
     if paid:
         leaving, entering = table_of(mdp, on_leaving, "--on-leaving"), table_of(mdp, on_entering, "--on-entering")
         by_pair = settings_of(on_action, "--on-action", "STATE,ACTION=VALUE", lambda text: _pair(mdp, text))
-        mdp = variants.with_rewards(mdp, on_leaving=leaving, on_entering=entering, on_action=by_pair)
+        mdp = symdp.with_rewards(mdp, on_leaving=leaving, on_entering=entering, on_action=by_pair or None)
     if continuing:
-        mdp = variants.as_continuing(mdp)
+        mdp = symdp.as_continuing(mdp)
     output.emit(mdp)
     if save:
-        formats.save(mdp, save)
+        symdp.save(mdp, save)

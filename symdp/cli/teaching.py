@@ -1,19 +1,23 @@
-"""Setting exams and problem sheets."""
+"""Setting exams and problem sheets, and marking a class's answers."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from symdp.cli.plumbing.inputs import ModelAndPolicy
+import symdp
+from symdp.cli.checking import Strictness
+from symdp.cli.plumbing.inputs import Minimize, ModelAndPolicy
 from symdp.cli.plumbing.output import NumericOutput, Output
 from symdp.cli.plumbing.working import Working
 from symdp.errors import SymdpError
 from symdp.formats import registry
+from symdp.formats.disk import as_path, ending_of
 from symdp.model.validation import note
-from symdp.teaching import worksheet as sheets
+from symdp.teaching.exams.reading import is_exam
+from symdp.teaching.questions import File
 from symdp.typeset.document.style import Style
 
 _SHEET_WIDTH = 440.0  # pt, within the margins of A4
@@ -62,12 +66,23 @@ class ExamOutput(Output):
             raise SymdpError(f"-o {self.output} is a quiz, so it cannot go with --format or --document")
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Drawing:
+    """How an exam's variants are drawn. Marking needs the same as setting."""
+
+    variants: Annotated[int | None, Option(metavar="N", help="How many an exam has. Default: its own, or 1.")] = None
+    seed: Annotated[int | None, Option(metavar="N", help="The same seed gives the same variants.")] = None
+    students: Annotated[Path | None, Option(metavar="ROSTER", help="The students, who each get a paper.")] = None
+
+    @property
+    def flags(self) -> list[str]:
+        return [f"--{name} {value}" for name, value in asdict(self).items() if value is not None]
+
+
 def exam(
     file: Annotated[Path, Argument(metavar="FILE", help="The exam, in YAML.")],
     output: ExamOutput,
-    variants: Annotated[int | None, Option(metavar="N", help="How many. Default: as the file says, or 1.")] = None,
-    seed: Annotated[int | None, Option(metavar="N", help="The same seed gives the same variants.")] = None,
-    students: Annotated[Path | None, Option(metavar="ROSTER", help="Make a paper for each student.")] = None,
+    drawing: _Drawing,
     part: Annotated[ExamPart, Option(help="What to write.")] = ExamPart.both,
 ) -> None:
     """Make an exam's papers and keys, or its quiz.
@@ -78,19 +93,16 @@ def exam(
       symdp exam exam.yaml --students roster.csv --part key -o key.pdf
       symdp exam exam.yaml --variants 50 -o moodle.xml
     """
-    from symdp.teaching.exams import exam as exams
-
     if output.quiz and part != ExamPart.both:
         raise SymdpError(f"--part: a quiz holds its own answers, so {output.output} has no parts")
-    made = exams.exam(file, variants=variants, seed=seed, students=students)
+    made = symdp.exam(file, **asdict(drawing))
     if output.quiz:
         from symdp.teaching.handouts.quizzes import quiz
 
         output.write(output.quiz.write_quiz(quiz(made)))
     else:
         output.emit(made if part == ExamPart.both else getattr(made, part.value))
-    given = {"variants": variants, "seed": seed, "students": students}
-    if flags := [f"--{name} {value}" for name, value in given.items() if value is not None]:
+    if flags := drawing.flags:
         note(f"to mark these, give `symdp grade` {' '.join(flags)} too, or put the same in {file.name}")
 
 
@@ -112,7 +124,80 @@ def worksheet(
       symdp worksheet recycling_robot --variants 3 --seed 7 --part problems -o sheets.pdf
       symdp worksheet recycling_robot --variants 3 --seed 7 --part solutions -o key.pdf
     """
-    made = sheets.worksheet(
+    made = symdp.worksheet(
         model.mdp, model.policy, variants=variants, seed=seed, title=title, **working.manner, **model.given
     )
     output.emit(replace(made, part=part.value))
+
+
+class View(StrEnum):
+    student = "student"
+    answer = "answer"
+    question = "question"
+
+
+class Attempt(StrEnum):
+    last = "last"
+    first = "first"
+    best = "best"
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Subject(ModelAndPolicy):
+    model: Annotated[str, Argument(metavar="EXAM|MODEL", help="An exam file, or else a model's name or file.")]
+
+
+def grade(
+    model: _Subject,
+    table: Annotated[
+        Path, Argument(metavar="SUBMISSIONS", help="A table of answers, or a Moodle, Canvas or Forms export.")
+    ],
+    drawing: _Drawing,
+    strictness: Strictness,
+    output: Output,
+    into: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Write gradebooks, feedback and the answers to review here.")
+    ] = None,
+    decisions: Annotated[
+        Path | None, Option(metavar="FILE", help="The marker's decisions. Default: decisions.yaml in that folder.")
+    ] = None,
+    attempt: Annotated[Attempt, Option(help="Which of a student's attempts counts.")] = Attempt.last,
+    student: Annotated[str | None, Option(metavar="COLUMN", help="The column that names the students.")] = None,
+    by: Annotated[View, Option(help="What has a row of its own.")] = View.student,
+    questions: Annotated[
+        Path | None, Option(metavar="FILE", help="With a model: the questions, in YAML. Default: the column titles.")
+    ] = None,
+    minimize: Minimize = None,
+) -> None:
+    """Mark a class's answers, for a gradebook and feedback.
+
+    \b
+    Examples:
+      symdp grade examples/exam/exam.yaml examples/exam/responses.csv --into marked
+      symdp grade left_right answers.csv --gamma 0.9
+      symdp grade left_right answers.csv --questions quiz.yaml --by answer --hint -o feedback.csv
+    """
+    path = as_path(model.model)
+    subject: object
+    if path and ending_of(path) in (".yaml", ".yml", ".json") and is_exam(File.read(path)):
+        if model.policy_text or model.terminal or model.rewards:
+            raise SymdpError("--policy, --terminal and --rewards cannot go with an exam, whose file names its model")
+        subject, policy = symdp.exam(path, **asdict(drawing)), None
+    elif flags := drawing.flags:
+        raise SymdpError(f"{flags[0].split()[0]} goes with an exam file, and {model.model} is a model")
+    else:
+        subject, policy = model.mdp, model.policy
+    grades = symdp.grade(
+        subject,
+        table,
+        questions,
+        student=student,
+        policy=policy,
+        minimize=minimize,
+        attempt=attempt.value,
+        decisions=decisions,
+        into=into,
+        **model.given,
+        **asdict(strictness),
+    )
+    output.emit(grades.by(by))

@@ -107,7 +107,9 @@ def aliases_among(aliases: Mapping[str, Hashable], labels: Iterable[Hashable]) -
     return {alias: label for alias, label in aliases.items() if label in known}
 
 
-def named(text: str, labels: Iterable[Hashable], what: str = "state", aliases: ByLabel[Hashable] | None = None) -> Any:
+def named(
+    text: str, labels: Iterable[Hashable], what: str = "state", aliases: ByLabel[Hashable] | None = None
+) -> Hashable:
     """Return the label that a flag or a claim names by its text, or by one of a model's aliases.
 
     >>> named("(0,1)", [(0, 0), (0, 1)])

@@ -8,6 +8,7 @@ from typing import Annotated, TypedDict
 from typer import Argument, Option
 
 from symdp import catalog
+from symdp.cli.plumbing.lists import by_name
 from symdp.cli.plumbing.progress import advise_if_slow
 from symdp.errors import SymdpError, suggestion
 from symdp.formats import load, registry
@@ -52,16 +53,7 @@ class Values:
 
     @property
     def given(self) -> Given:
-        values = {}
-        for setting in self.at or ():
-            name, equals, value = (part.strip() for part in setting.partition("="))
-            if not equals or "=" in value:
-                form = "NAME=VALUE, such as alpha=1/2, with one --at for each name"
-                raise SymdpError(f"--at {setting}: expected {form}")
-            if name in values:
-                raise SymdpError(f"--at: {name} is set twice")
-            values[name] = value
-        return {"at": values, "gamma": self.gamma}
+        return {"at": by_name(self.at, "--at", "NAME=VALUE, such as alpha=1/2"), "gamma": self.gamma}
 
     def watching(self, mdp: MDP) -> MDP:
         """Return the model. If the work on it turns out long, a note says which symbols to fix."""

@@ -1,6 +1,7 @@
 """Arguments that hold several things: lists, trajectories, starts, and tables of numbers by state."""
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Annotated, TypeVar
 
 from typer import Option
@@ -20,15 +21,13 @@ TABLE_HELP = "a file, or 'high=1, low=0'."
 _Key = TypeVar("_Key")
 
 
-def state_of(mdp: MDP, text: str) -> State:
-    """Return the state that an argument names, by its own name or by an alias."""
-    state: State = named(text, mdp.states, "state", mdp.aliases)
-    return state
+def state_of(mdp: MDP, text: str | None) -> State:
+    """Return the state that an argument names, by its own name or by an alias, or None if it was not given."""
+    return None if text is None else named(text, mdp.states, "state", mdp.aliases)
 
 
 def action_of(mdp: MDP, state: State, text: str) -> Action:
-    action: Action = named(text, mdp.actions[state], "action", mdp.aliases)
-    return action
+    return named(text, mdp.actions[state], "action", mdp.aliases)
 
 
 def items_of(text: str | None, flag: str) -> list[str]:
@@ -50,9 +49,7 @@ def steps_of(mdp: MDP, trajectory: str, flag: str) -> list[Hashable]:
     return steps
 
 
-def settings_of(
-    settings: list[str] | None, flag: str, form: str, find: Callable[[str], _Key]
-) -> dict[_Key, str] | None:
+def settings_of(settings: list[str] | None, flag: str, form: str, find: Callable[[str], _Key]) -> dict[_Key, str]:
     """Return the values of a repeated flag KEY=VALUE, by what ``find`` makes of each key."""
     table = {}
     for setting in settings or ():
@@ -61,14 +58,21 @@ def settings_of(
             raise SymdpError(f"{flag} {setting}: expected {form}")
         if (key := find(text.strip())) in table:
             raise SymdpError(f"{flag}: {text.strip()} is set twice")
-        table[key] = value
-    return table or None
+        table[key] = value.strip()
+    return table
 
 
 def table_of(mdp: MDP, settings: list[str] | None, flag: str) -> dict[State, str] | None:
     """Return the values of a repeated flag STATE=VALUE."""
     form = f"STATE=VALUE, with one {flag} for each state"
-    return settings_of(settings, flag, form, lambda text: state_of(mdp, text))
+    return settings_of(settings, flag, form, partial(state_of, mdp)) or None
+
+
+def by_name(settings: list[str] | None, flag: str, form: str) -> dict[str, str]:
+    """Return the values of a repeated flag NAME=VALUE."""
+    if crowded := [setting for setting in settings or () if setting.count("=") > 1]:
+        raise SymdpError(f"{flag} {crowded[0]}: expected {form}, with one {flag} for each name")
+    return settings_of(settings, flag, form, str)
 
 
 def start_of(mdp: MDP, settings: list[str] | None) -> dict[State, str] | None:

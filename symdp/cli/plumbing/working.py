@@ -2,15 +2,14 @@
 
 from dataclasses import dataclass, fields
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
 
+import symdp
+from symdp.cli.plumbing.lists import by_name
 from symdp.cli.plumbing.output import Compact, NumericOutput
 from symdp.errors import SymdpError
-
-if TYPE_CHECKING:
-    from symdp.present.working.notation import Notation
 
 _PRESETS = "sutton_barto, silver, puterman, russell_norvig, russell_norvig_3e"  # named here to keep start-up short
 
@@ -36,25 +35,11 @@ class Working:
     @property
     def manner(self) -> dict[str, Any]:
         """The keyword arguments for ``derive``."""
-        return {
-            "detail": self.detail.value,
-            "notation": self._notation(),
-            "decimals": self.decimals,
-            "rounded": self.rounded,
-        }
-
-    def _notation(self) -> "Notation":
-        from symdp.present.working.notation import Notation
-
-        overrides: dict[str, str | bool] = {}
-        for setting in self.symbol or ():
-            role, equals, symbol = (part.strip() for part in setting.partition("="))
-            if not equals:
-                raise SymdpError(f"--symbol {setting}: expected ROLE=SYMBOL, such as v=V^pi")
-            if role in overrides:
-                raise SymdpError(f"--symbol: {role} is set twice")
-            overrides[role] = {"true": True, "false": False}.get(symbol, symbol) if role == "defines" else symbol
-        return Notation.preset(self.notation, **overrides)
+        overrides: dict[str, str | bool] = {**by_name(self.symbol, "--symbol", "ROLE=SYMBOL, such as v=V^pi")}
+        if overrides.get("defines") in ("true", "false"):
+            overrides["defines"] = overrides["defines"] == "true"
+        notation = symdp.Notation.preset(self.notation, **overrides)
+        return {"detail": self.detail.value, "notation": notation, "decimals": self.decimals, "rounded": self.rounded}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,10 +50,8 @@ class DerivationOutput(Working, NumericOutput):
     compact: Compact = False
 
     def emit_working(self, result: object, **options: Any) -> None:
-        from symdp.present.working.derivation import derive
-
         table: Any = "compact" if self.compact and self.table else self.table
-        NumericOutput.emit(self, derive(result, digits=self.digits, table=table, **self.manner, **options))
+        NumericOutput.emit(self, symdp.derive(result, digits=self.digits, table=table, **self.manner, **options))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,9 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from symdp.analysis.evaluation.values import evaluate
+import symdp
 from symdp.analysis.solver.cover import SECONDS
-from symdp.cli.optimality import optimum_of
 from symdp.cli.plumbing.inputs import (
     MODEL_HELP,
     Between,
@@ -21,6 +20,7 @@ from symdp.cli.plumbing.inputs import (
 from symdp.cli.plumbing.lists import state_of, table_of
 from symdp.cli.plumbing.output import ActionValues
 from symdp.cli.plumbing.working import DerivationOutput
+from symdp.cli.questions.optimality import optimum_of
 from symdp.errors import SymdpError
 from symdp.present.working.general import GENERAL
 
@@ -60,29 +60,21 @@ def derive(
       symdp derive --general bellman_v --detail full
     """
     if not optimal:
-        _refuse("needs --optimal", over=over, between=between, minimize=minimize)
+        _refuse("needs --optimal", over=over, between=between, minimize=minimize, maximize=minimize is False)
     if model is None:
         if general is None:
             raise SymdpError(f"give a model, or --general with one of {', '.join(GENERAL)}")
-        _refuse(
-            "needs a model",
-            policy=policy,
-            optimal=optimal,
-            **vars(values),
-            **vars(reading),
-            q=q,
-            state=state,
-            value=value,
-        )
+        _refuse("needs a model", **vars(values), **vars(reading), policy=policy, optimal=optimal, state=state)
+        _refuse("needs a model", q=q, value=value)
         output.emit_working(general)
         return
     _refuse("is about every model, so give none", general=general)
     mdp = values.watching(reading.open(model))
-    label, backed_up = None if state is None else state_of(mdp, state), table_of(mdp, value, "--value")
+    label, backed_up = state_of(mdp, state), table_of(mdp, value, "--value")
     result: object
     if optimal:
         _refuse("cannot go with --optimal, which finds the policy", policy=policy)
         result = optimum_of(mdp, values.given, over, between, minimize, seconds)
     else:
-        result = evaluate(mdp, read_policy(mdp, policy), **values.given)
+        result = symdp.evaluate(mdp, read_policy(mdp, policy), **values.given)
     output.emit_working(result, q=q, state=label, values=backed_up)

@@ -1,15 +1,19 @@
-"""Files for a lecturer's own LaTeX."""
+"""Files in one format of their own: look-ups and settings for a lecturer's LaTeX, and a page to explore."""
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 from typer import Option
 
-from symdp.analysis.evaluation.values import Evaluation, evaluate
-from symdp.analysis.optimality.optimal_values import Optimum, solve
-from symdp.analysis.optimality.over_parameter import PiecewiseOptimum, solve_over
-from symdp.cli.plumbing.inputs import Minimize, ModelAndPolicy
+import symdp
+from symdp import catalog
+from symdp.analysis.evaluation.values import Evaluation
+from symdp.analysis.optimality.optimal_values import Optimum
+from symdp.analysis.optimality.over_parameter import PiecewiseOptimum
+from symdp.analysis.solver.cover import SECONDS
+from symdp.cli.plumbing.inputs import Minimize, Model, ModelAndPolicy
+from symdp.cli.questions.optimality import optimum_of
 from symdp.errors import SymdpError
 from symdp.formats.disk import write_file
 from symdp.model.question import instantiate
@@ -58,16 +62,12 @@ def macros(
     if model.policy is not None or all(len(actions) < 2 for actions in mdp.actions.values()):
         if minimize is not None:
             raise SymdpError("--minimize and --maximize choose a policy, and here there is none to choose")
-        result = evaluate(mdp, model.policy, **given)
+        result = symdp.evaluate(mdp, model.policy, **given)
     else:
         if len(symbols := instantiate(mdp, **given).domain.symbols) > 1:
             left = ", ".join(map(name_of, symbols))
             raise SymdpError(f"the optimal policy depends on {left}; set all but one with --at, or give --policy")
-        result = (
-            solve_over(mdp, symbols[0], minimize=minimize, **given)
-            if symbols
-            else solve(mdp, minimize=minimize, **given)
-        )
+        result = cast("Optimum | PiecewiseOptimum", optimum_of(mdp, given, minimize=minimize))
     _write(output, lookups.macros(result, prefix=prefix, digits=digits, q=q, decimals=decimals))
 
 
@@ -80,3 +80,26 @@ def preamble(output: _File = None) -> None:
     """
     _check(output)
     _write(output, style_file())
+
+
+def explore(
+    model: Model,
+    output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Write to an .html file.")] = None,
+    title: Annotated[str | None, Option(metavar="TEXT", help="The heading. Default: from the model's name.")] = None,
+    minimize: Minimize = None,
+    seconds: Annotated[float, Option(help="The time allowed for the closed forms.")] = SECONDS,
+) -> None:
+    """Write a web page with a slider for each symbol.
+
+    The page is one file, and needs neither Python nor a network. A symbol that --gamma or --at sets has no slider.
+
+    \b
+    Examples:
+      symdp explore gridworld_5x5 -o grid.html
+      symdp explore russell_norvig_4x3 --gamma 1 -o world.html
+    """
+    if output is not None and output.suffix.lower() not in (".html", ".htm"):
+        raise SymdpError(f"-o {output}: the page is HTML, so give a file that ends in .html")
+    title = title or (catalog.describe(model.model) if model.model in catalog.names() else Path(model.model).stem)
+    page = symdp.explore(model.mdp, minimize=minimize, title=title, seconds=seconds, **model.given)
+    _write(output, str(page))

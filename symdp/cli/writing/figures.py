@@ -4,21 +4,21 @@ import io
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from typer import Option
 
-from symdp.analysis.evaluation.values import evaluate
-from symdp.analysis.iteration.value_iteration import Sweeps, iterate
+import symdp
+from symdp.analysis.iteration.value_iteration import Sweeps
 from symdp.analysis.optimality.over_parameter import varying
-from symdp.cli.optimality import optimum_of
 from symdp.cli.plumbing.inputs import Between, Minimize, ModelAndPolicy, Over
 from symdp.cli.plumbing.lists import action_of, settings_of, state_of
 from symdp.cli.plumbing.output import NumericOutput
+from symdp.cli.questions.optimality import optimum_of
 from symdp.errors import SymdpError
 from symdp.formats.pdf import as_pdf
 from symdp.model.question import instantiate
-from symdp.present.figures import draw as choosing
+from symdp.present.figures.draw import Drawn, generic_name
 from symdp.present.figures.figure import Figure
 from symdp.typeset.document.as_latex import as_cropped
 
@@ -116,12 +116,12 @@ def draw(
     """
     if optimal and model.policy_text is not None:
         raise SymdpError("give --policy or --optimal, not both")
-    if choosing.generic_name(model.model) and not Path(model.model).is_file():
+    if generic_name(model.model) and not Path(model.model).is_file():
         if any(
             (kind, optimal, state, action, position, sweeps, over, between, minimize, model.terminal, model.rewards)
         ):
             raise SymdpError(f"{model.model} is a general diagram, so it takes no flags about a model")
-        output.send(choosing.draw(model.model, policy=model.policy_text, **model.given))
+        output.send(symdp.draw(model.model, policy=model.policy_text, **model.given))
         return
     mdp = model.mdp
     states = [state_of(mdp, text) for text in state or ()]
@@ -132,19 +132,19 @@ def draw(
         "positions": {label: pair.strip(" ()").split(",") for label, pair in places.items()} if places else None,
     }
     kind = kind or (Kind.plot if over or between else None)
-    thing: choosing.Drawn | Sweeps
+    thing: Drawn | Sweeps
     if sweeps is None:
         thing = _subject(model, kind, optimal, over, minimize)
     elif over is None:
-        thing = iterate(mdp, model.policy, minimize=minimize, **model.given).table(sweeps)
+        thing = symdp.iterate(mdp, model.policy, minimize=minimize, **model.given).table(sweeps)
     else:
         raise SymdpError("give --sweeps or --over, not both")
     if thing is mdp:
         extras |= {"policy": model.policy, **model.given}
-    output.send(choosing.draw(thing, kind and kind.value, between=between, digits=output.digits, **extras))
+    output.send(symdp.draw(thing, kind and kind.value, between=between, digits=output.digits, **extras))
 
 
-def _subject(model: ModelAndPolicy, kind: Kind | None, optimal: bool, over: Over, minimize: Minimize) -> choosing.Drawn:
+def _subject(model: ModelAndPolicy, kind: Kind | None, optimal: bool, over: Over, minimize: Minimize) -> Drawn:
     """Return the result that the flags ask for, or the model itself if there are no values to show."""
     mdp, policy, given = model.mdp, model.policy, model.given
     has_choices = any(len(actions) > 1 for actions in mdp.actions.values())
@@ -156,10 +156,10 @@ def _subject(model: ModelAndPolicy, kind: Kind | None, optimal: bool, over: Over
         if len(symbols) > 2 and over is None:
             left = ", ".join(map(str, symbols))
             raise SymdpError(f"a figure of the optimum can show two symbols, and {left} are left; set some with --at")
-        return optimum_of(mdp, given, over, minimize=minimize)
+        return cast("Drawn", optimum_of(mdp, given, over, minimize=minimize))
     if minimize is not None:
         raise SymdpError("--minimize or --maximize goes with --optimal")
     if over is not None:
         varying(mdp, question, over)
     asked = policy is not None or (model.gamma is not None and not has_choices)
-    return evaluate(mdp, policy, **given) if kind is Kind.plot or (asked and not symbols) else mdp
+    return symdp.evaluate(mdp, policy, **given) if kind is Kind.plot or (asked and not symbols) else mdp

@@ -4,14 +4,12 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from symdp.analysis.iteration import greedy_loss as loss
-from symdp.analysis.iteration import policy_iteration as rounds
-from symdp.analysis.iteration import value_iteration
-from symdp.analysis.iteration.finite_horizon import finite_horizon
-from symdp.cli.average_reward import Criterion, Reference
+import symdp
+from symdp.analysis.iteration.value_iteration import Iteration
 from symdp.cli.plumbing.inputs import Minimize, Model, ModelAndPolicy, read_policy
 from symdp.cli.plumbing.lists import TABLE_HELP, items_of, read_table, state_of
 from symdp.cli.plumbing.working import WorkedOutput
+from symdp.cli.questions.average_reward import Criterion, Reference
 from symdp.errors import SymdpError
 from symdp.formats.names import state_names
 
@@ -26,8 +24,7 @@ def _sweeps(text: str | None) -> int | list[int]:
 
 
 def _asked(model: ModelAndPolicy, criterion: str, reference: str | None) -> dict[str, Any]:
-    state = None if reference is None else state_of(model.mdp, reference)
-    return {**model.given, "criterion": criterion, "reference": state}
+    return {**model.given, "criterion": criterion, "reference": state_of(model.mdp, reference)}
 
 
 def iterate(
@@ -65,10 +62,10 @@ def iterate(
     wanted, mdp = _sweeps(sweeps), model.mdp
     first = read_table(mdp, initial, "--initial")
     manner = in_place if order is None else state_names(mdp).find_all([order])
-    run = value_iteration.iterate(
+    run = symdp.iterate(
         mdp, model.policy, initial=first, in_place=manner, minimize=minimize, **_asked(model, criterion, reference)
     )
-    if not isinstance(run, value_iteration.Iteration):
+    if not isinstance(run, Iteration):
         if errors or settling:
             raise SymdpError(
                 "--criterion average shows bounds on the gain, so it cannot go with --errors or --settling"
@@ -99,7 +96,7 @@ def policy_iteration(
       symdp policy-iteration toymaker --policy idle --criterion average --derive
     """
     output.emit(
-        rounds.policy_iteration(model.mdp, model.policy, minimize=minimize, **_asked(model, criterion, reference))
+        symdp.policy_iteration(model.mdp, model.policy, minimize=minimize, **_asked(model, criterion, reference))
     )
 
 
@@ -123,7 +120,7 @@ def horizon(
     """
     policies = [read_policy(model.mdp, text) for text in policy or ()] or [None]
     followed, last = policies if policies[1:] else policies[0], read_table(model.mdp, final, "--final")
-    output.emit(finite_horizon(model.mdp, followed, horizon=steps, final=last, minimize=minimize, **model.given))
+    output.emit(symdp.finite_horizon(model.mdp, followed, horizon=steps, final=last, minimize=minimize, **model.given))
 
 
 def greedy_loss(
@@ -139,4 +136,4 @@ def greedy_loss(
       symdp greedy-loss left_right --gamma 0.9 --values 'top=9, l=10, r=9'
     """
     table = read_table(model.mdp, values, "--values") or {}
-    output.emit(loss.greedy_loss(model.mdp, table, minimize=minimize, **model.given))
+    output.emit(symdp.greedy_loss(model.mdp, table, minimize=minimize, **model.given))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from symdp.analysis.average_reward import gain_and_bias
+import symdp
 from symdp.cli.plumbing.inputs import Minimize, Model, ModelAndPolicy
 from symdp.cli.plumbing.lists import state_of
 from symdp.cli.plumbing.output import NumericOutput
@@ -26,8 +26,8 @@ def long_run(model: ModelAndPolicy, output: WorkedOutput, reference: Reference =
       symdp long-run toymaker --policy idle
       symdp long-run toymaker --policy idle --reference bad --derive
     """
-    state = None if reference is None else state_of(model.mdp, reference)
-    output.emit(gain_and_bias.long_run(model.mdp, model.policy, reference=state, **model.given))
+    state = state_of(model.mdp, reference)
+    output.emit(symdp.long_run(model.mdp, model.policy, reference=state, **model.given))
 
 
 def blackwell(model: Model, output: NumericOutput, minimize: Minimize = None) -> None:
@@ -39,4 +39,4 @@ def blackwell(model: Model, output: NumericOutput, minimize: Minimize = None) ->
     Example:
       symdp blackwell puterman_two_states
     """
-    output.emit(gain_and_bias.blackwell(model.mdp, minimize=minimize, **model.given))
+    output.emit(symdp.blackwell(model.mdp, minimize=minimize, **model.given))

@@ -4,10 +4,8 @@ from typing import Annotated
 
 from typer import Option
 
-from symdp import formats
-from symdp.analysis.sensitivity import best_parameter as tuning
-from symdp.analysis.sensitivity import gradient as derivatives
-from symdp.analysis.sensitivity import reward_change
+import symdp
+from symdp.analysis.sensitivity.reward_change import SECONDS
 from symdp.cli.plumbing.inputs import Between, Minimize, ModelAndPolicy, Seconds
 from symdp.cli.plumbing.lists import Start, start_of, state_of, table_of
 from symdp.cli.plumbing.output import NumericOutput, Save
@@ -28,11 +26,9 @@ def best_parameter(
     Example:
       symdp best-parameter short_corridor --policy coin --over p --digits 3
     """
-    mdp, policy = model.mdp, model.policy
-    label = None if state is None else state_of(mdp, state)
-    output.emit(
-        tuning.best_parameter(mdp, policy, over, state=label, between=between, minimize=minimize, **model.given)
-    )
+    mdp, label = model.mdp, state_of(model.mdp, state)
+    best = symdp.best_parameter(mdp, model.policy, over, state=label, between=between, minimize=minimize, **model.given)
+    output.emit(best)
 
 
 def change_rewards(
@@ -47,7 +43,7 @@ def change_rewards(
         list[str] | None, Option(metavar="CONDITION", help="Narrow a symbol, as in 'k > 0'. Repeatable.")
     ] = None,
     minimize: Minimize = None,
-    seconds: Seconds = reward_change.SECONDS,
+    seconds: Seconds = SECONDS,
     save: Save = None,
 ) -> None:
     """Shift, scale or shape the rewards, and compare.
@@ -59,7 +55,7 @@ def change_rewards(
       symdp change-rewards gridworld_5x5 --add c
       symdp change-rewards racing_car --add c --gamma 1/2 --policy best
     """
-    change = reward_change.change_rewards(
+    change = symdp.change_rewards(
         model.mdp,
         model.policy,
         add=add,
@@ -72,7 +68,7 @@ def change_rewards(
     )
     output.emit(change)
     if save:
-        formats.save(change.changed, save)
+        symdp.save(change.changed, save)
 
 
 def gradient(model: ModelAndPolicy, output: WorkedOutput, start: Start = None) -> None:
@@ -85,4 +81,4 @@ def gradient(model: ModelAndPolicy, output: WorkedOutput, start: Start = None) -
       symdp gradient short_corridor --policy coin
       symdp gradient toymaker --policy uniform --start good --gamma 0.9 --derive
     """
-    output.emit(derivatives.gradient(model.mdp, model.policy, start=start_of(model.mdp, start), **model.given))
+    output.emit(symdp.gradient(model.mdp, model.policy, start=start_of(model.mdp, start), **model.given))

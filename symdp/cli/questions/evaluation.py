@@ -4,11 +4,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from symdp.analysis.evaluation import values
+import symdp
 from symdp.cli.plumbing.inputs import Model, ModelAndPolicy, read_policy
 from symdp.cli.plumbing.output import ActionValues, Compact, NumericOutput
 from symdp.cli.plumbing.working import WorkedOutput
-from symdp.model.building import mixing
 
 
 def evaluate(model: ModelAndPolicy, output: NumericOutput, q: ActionValues = False, compact: Compact = False) -> None:
@@ -20,7 +19,7 @@ def evaluate(model: ModelAndPolicy, output: NumericOutput, q: ActionValues = Fal
       symdp evaluate gridworld_5x5 --policy uniform --gamma 0.9 --digits 1
       symdp evaluate table.csv --terminal done --policy 'high=search, low=wait'
     """
-    output.emit(values.evaluate(model.mdp, model.policy, **model.given), q=q, compact=compact)
+    output.emit(symdp.evaluate(model.mdp, model.policy, **model.given), q=q, compact=compact)
 
 
 def mix(
@@ -42,5 +41,5 @@ def mix(
     """
     mdp = model.mdp
     main, other = read_policy(mdp, first), read_policy(mdp, second)
-    mixed = mixing.epsilon_greedy(mdp, main, weight) if other is None else mixing.mix(mdp, main, other, weight)
-    output.emit(values.evaluate(mdp, mixed, **model.given), q=q)
+    mixed = symdp.epsilon_greedy(mdp, main, weight) if other is None else symdp.mix(mdp, main, other, weight)
+    output.emit(symdp.evaluate(mdp, mixed, **model.given), q=q)

@@ -1,37 +1,23 @@
 """Optimal policies, and how policies rank."""
 
-from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
-import sympy
 from typer import Option
 
+import symdp
 from symdp.analysis.arguments import is_average
-from symdp.analysis.average_reward.best_gain import BestGain, GainRegions, PiecewiseGain
 from symdp.analysis.average_reward.equations import without_discount
-from symdp.analysis.optimality import comparison, optimal_values
-from symdp.analysis.optimality import linear_program as programs
-from symdp.analysis.optimality.over_parameter import PiecewiseOptimum, solve_over
-from symdp.analysis.optimality.regions import Regions, regions
+from symdp.analysis.optimality.optimal_values import Optimum
 from symdp.analysis.solver.cover import SECONDS
-from symdp.cli.average_reward import Criterion
 from symdp.cli.plumbing.inputs import Between, Given, Minimize, Model, ModelAndPolicy, Over, Seconds, read_policy
 from symdp.cli.plumbing.lists import Start, action_of, items_of, settings_of, start_of, state_of
 from symdp.cli.plumbing.output import ActionValues, NumericOutput
 from symdp.cli.plumbing.working import WorkedOutput
+from symdp.cli.questions.average_reward import Criterion
 from symdp.errors import SymdpError
 from symdp.model.labels import Action, State
 from symdp.model.mdp import MDP
 from symdp.model.question import instantiate
-
-
-def _parameter(symbols: Sequence[sympy.Symbol], over: Over, between: Between) -> str | sympy.Symbol | None:
-    """Return the one symbol that varies, if there is one."""
-    if over is not None or len(symbols) == 1:
-        return over or symbols[0]
-    if between is not None:
-        raise SymdpError("--between needs one parameter to vary; name it with --over, and set the others with --at")
-    return None
 
 
 def optimum_of(
@@ -41,26 +27,17 @@ def optimum_of(
     between: Between = None,
     minimize: Minimize = None,
     seconds: float = SECONDS,
-) -> optimal_values.Optimum | PiecewiseOptimum | Regions:
-    """Choose among solve, solve_over and regions by the symbols that are left."""
-    symbols = instantiate(mdp, **given).domain.symbols
-    if parameter := _parameter(symbols, over, between):
-        return solve_over(mdp, parameter, between=between, minimize=minimize, **given)
-    if symbols:
-        return regions(mdp, minimize=minimize, seconds=seconds, **given)
-    return optimal_values.solve(mdp, minimize=minimize, **given)
-
-
-def best_gain_of(
-    mdp: MDP, given: Given, over: Over, between: Between, minimize: Minimize, seconds: float
-) -> BestGain | PiecewiseGain | GainRegions:
-    """The same for the average criterion, in which the discount's symbol does not count."""
-    symbols = without_discount(instantiate(mdp, **given)).domain.symbols
-    if parameter := _parameter(symbols, over, between):
-        return solve_over(mdp, parameter, between=between, minimize=minimize, criterion="average", **given)
-    if symbols:
-        return regions(mdp, minimize=minimize, seconds=seconds, criterion="average", **given)
-    return optimal_values.solve(mdp, minimize=minimize, criterion="average", **given)
+    criterion: str = "discounted",
+) -> object:
+    """Choose among solve, solve_over and regions by the symbols that are left. For the gain, γ is not one of them."""
+    question = instantiate(mdp, **given)
+    symbols = (without_discount(question) if is_average(criterion) else question).domain.symbols
+    asked: dict[str, Any] = {**given, "minimize": minimize, "criterion": criterion}
+    if over or len(symbols) == 1:
+        return symdp.solve_over(mdp, over or symbols[0], between=between, **asked)
+    if between is not None:
+        raise SymdpError("--between needs one parameter to vary; name it with --over, and set the others with --at")
+    return symdp.regions(mdp, seconds=seconds, **asked) if symbols else symdp.solve(mdp, **asked)
 
 
 def solve(
@@ -84,13 +61,10 @@ def solve(
       symdp solve recycling_robot
       symdp solve toymaker --criterion average --derive
     """
-    if is_average(criterion):
-        if q:
-            raise SymdpError("--q: the average criterion has no action values; --derive shows the test of each action")
-        output.emit(best_gain_of(model.mdp, model.given, over, between, minimize, seconds))
-        return
-    result = optimum_of(model.mdp, model.given, over, between, minimize, seconds)
-    if q and not isinstance(result, optimal_values.Optimum):
+    if q and is_average(criterion):
+        raise SymdpError("--q: the average criterion has no action values; --derive shows the test of each action")
+    result = optimum_of(model.mdp, model.given, over, between, minimize, seconds, criterion)
+    if q and not isinstance(result, Optimum):
         raise SymdpError("--q needs a value for every symbol; use --gamma and --at")
     output.emit(result, q=q)
 
@@ -111,10 +85,10 @@ def compare(
     """
     mdp, policy = model.mdp, model.policy
     if against is None:
-        output.emit(comparison.is_optimal(mdp, policy, minimize=minimize, seconds=seconds, **model.given))
+        output.emit(symdp.is_optimal(mdp, policy, minimize=minimize, seconds=seconds, **model.given))
     else:
         other = read_policy(mdp, against)
-        output.emit(comparison.compare(mdp, policy, other, minimize=minimize, seconds=seconds, **model.given))
+        output.emit(symdp.compare(mdp, policy, other, minimize=minimize, seconds=seconds, **model.given))
 
 
 def _limit(mdp: MDP, text: str) -> tuple[dict[tuple[State, Action], str], str]:
@@ -129,7 +103,7 @@ def _limit(mdp: MDP, text: str) -> tuple[dict[tuple[State, Action], str], str]:
         state = state_of(mdp, first.strip())
         return state, action_of(mdp, state, second.strip())
 
-    return settings_of(items_of(listed, "--limit"), "--limit", "STATE:ACTION=COST", pair) or {}, bound
+    return settings_of(items_of(listed, "--limit"), "--limit", "STATE:ACTION=COST", pair), bound
 
 
 def linear_program(
@@ -152,4 +126,4 @@ def linear_program(
       symdp linear-program toymaker --gamma 0.9 --start good --limit 'good:advertise=1, bad:research=2 <= 5'
     """
     first, limits = start_of(model.mdp, start), [_limit(model.mdp, text) for text in limit or ()]
-    output.emit(programs.linear_program(model.mdp, start=first, limits=limits, minimize=minimize, **model.given))
+    output.emit(symdp.linear_program(model.mdp, start=first, limits=limits, minimize=minimize, **model.given))

@@ -4,8 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from symdp.analysis.chains import markov_chain
-from symdp.analysis.chains.on_policy import on_policy_distribution
+import symdp
 from symdp.cli.plumbing.inputs import ModelAndPolicy
 from symdp.cli.plumbing.lists import Start, start_of, state_of
 from symdp.cli.plumbing.working import WorkedOutput
@@ -38,7 +37,7 @@ def chain(
         raise SymdpError("--successor gives a table of its own, so it cannot go with --hit or --steps")
     if steps is not None and (hit or output.working):
         raise SymdpError(f"--steps gives a table of its own, so it cannot go with {'--hit' if hit else '--derive'}")
-    whole = markov_chain.chain(model.mdp, model.policy, start=start_of(model.mdp, start), **model.given)
+    whole = symdp.chain(model.mdp, model.policy, start=start_of(model.mdp, start), **model.given)
     if successor:
         output.emit(whole.successor_table)
     elif steps is not None:
@@ -60,4 +59,6 @@ def on_policy(
       symdp on-policy student_mrp --start c1 --digits 3
     """
     first = start_of(model.mdp, start)
-    output.emit(on_policy_distribution(model.mdp, model.policy, start=first, discounted=discounted, **model.given))
+    output.emit(
+        symdp.on_policy_distribution(model.mdp, model.policy, start=first, discounted=discounted, **model.given)
+    )

@@ -4,8 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from symdp.analysis.returns import discounted, sampling
-from symdp.analysis.returns.distribution import return_distribution, return_variance
+import symdp
 from symdp.cli.plumbing.inputs import ModelAndPolicy, Values
 from symdp.cli.plumbing.lists import Start, items_of, start_of, steps_of
 from symdp.cli.plumbing.output import NumericOutput, Output
@@ -28,7 +27,7 @@ def returns(
     """
     if rewards is None and repeat is None:
         raise SymdpError("give the rewards, as in --rewards 1,0,2 or --repeat 1")
-    output.emit(discounted.returns(items_of(rewards, "--rewards"), repeat=items_of(repeat, "--repeat"), **values.given))
+    output.emit(symdp.returns(items_of(rewards, "--rewards"), repeat=items_of(repeat, "--repeat"), **values.given))
 
 
 def replay(
@@ -43,7 +42,7 @@ def replay(
       symdp replay recycling_robot "high, search, r_search, low, recharge, 0, high" --policy careful
     """
     steps = steps_of(model.mdp, trajectory, "trajectory")
-    output.emit(discounted.replay(model.mdp, steps, model.policy, **model.given))
+    output.emit(symdp.replay(model.mdp, steps, model.policy, **model.given))
 
 
 def sample(
@@ -61,9 +60,7 @@ def sample(
       symdp sample random_walk --episodes 3 --seed 1
     """
     mdp, first = model.mdp, start_of(model.mdp, start)
-    output.emit(
-        sampling.sample(mdp, model.policy, episodes=episodes, steps=steps, seed=seed, start=first, **model.given)
-    )
+    output.emit(symdp.sample(mdp, model.policy, episodes=episodes, steps=steps, seed=seed, start=first, **model.given))
 
 
 def distribution(
@@ -79,7 +76,7 @@ def distribution(
       symdp distribution random_walk --horizon 5
     """
     first = start_of(model.mdp, start)
-    output.emit(return_distribution(model.mdp, model.policy, horizon=horizon, start=first, **model.given))
+    output.emit(symdp.return_distribution(model.mdp, model.policy, horizon=horizon, start=first, **model.given))
 
 
 def variance(model: ModelAndPolicy, output: WorkedOutput) -> None:
@@ -89,4 +86,4 @@ def variance(model: ModelAndPolicy, output: WorkedOutput) -> None:
     Example:
       symdp variance random_walk --gamma 1 --derive
     """
-    output.emit(return_variance(model.mdp, model.policy, **model.given))
+    output.emit(symdp.return_variance(model.mdp, model.policy, **model.given))

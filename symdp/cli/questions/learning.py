@@ -5,8 +5,7 @@ from typing import Annotated, cast
 
 from typer import Argument, Option
 
-from symdp import formats
-from symdp.analysis.learning import approximation, estimation, tabular
+import symdp
 from symdp.analysis.learning.experience import Method
 from symdp.cli.plumbing.inputs import ModelAndPolicy, Values, read_policy
 from symdp.cli.plumbing.lists import TABLE_HELP, Start, items_of, read_table, settings_of, start_of
@@ -61,7 +60,7 @@ def approximate(
     """
     mdp = model.mdp
     states, is_table = state_names(mdp), "=" in weighting or as_path(weighting)
-    fit = approximation.approximate(
+    fit = symdp.approximate(
         mdp,
         model.policy,
         None if features is None else read_by_state(mdp, features, "--features"),
@@ -113,18 +112,18 @@ def estimate(
       symdp estimate --no-actions --gamma 1 A,0,B,0 B,1 B,1 B,1 B,1 B,1 B,1 B,0
     """
     offered = None if actions is None else items_of(actions, "--actions")
-    model = estimation.estimate(_episodes(episodes, no_actions), actions=offered, **values.given)
+    model = symdp.estimate(_episodes(episodes, no_actions), actions=offered, **values.given)
     if save:
-        formats.save(model, save)
+        symdp.save(model, save)
     output.emit(model)
 
 
-def _entries(settings: list[str], flag: str) -> dict[Hashable, str]:
+def _entries(settings: list[str] | None, flag: str) -> dict[Hashable, str]:
     def entry(text: str) -> Hashable:
         labels = tuple(outer_items(text))
         return labels if labels[1:] else text
 
-    return settings_of(settings, flag, "STATE=VALUE or STATE,ACTION=VALUE", entry) or {}
+    return settings_of(settings, flag, "STATE=VALUE or STATE,ACTION=VALUE", entry)
 
 
 def learn(
@@ -161,11 +160,11 @@ def learn(
             raise SymdpError(f"--policy: expected STATE,ACTION=PROBABILITY, not {pair}={p}")
         choices.setdefault(pair[0], {})[pair[1]] = p
     one_value = initial and len(initial) == 1 and "=" not in initial[0]
-    result = tabular.learn(
+    result = symdp.learn(
         _episodes(episodes, no_actions, last_action=True),
         cast("Method", method.lower().replace("-", "_")),
         alpha=alpha,
-        initial=initial[0] if initial and one_value else _entries(initial or [], "--initial"),
+        initial=initial[0] if initial and one_value else _entries(initial, "--initial"),
         actions=None if actions is None else items_of(actions, "--actions"),
         policy=choices or (policy[-1] if policy else None),
         n=n,
