@@ -14,8 +14,9 @@ from symdp.cli.plumbing.output import NumericOutput, Output
 from symdp.cli.plumbing.working import Working
 from symdp.errors import SymdpError
 from symdp.formats import registry
-from symdp.formats.disk import as_path, ending_of
-from symdp.model.validation import note
+from symdp.formats.disk import as_path
+from symdp.formats.files.document import is_document
+from symdp.model.notes import note
 from symdp.teaching.exams.reading import is_exam
 from symdp.teaching.questions import File
 from symdp.typeset.document.style import Style
@@ -99,7 +100,7 @@ def exam(
     if output.quiz:
         from symdp.teaching.handouts.quizzes import quiz
 
-        output.write(output.quiz.write_quiz(quiz(made)))
+        output.write(registry.imported(output.quiz.quiz)(quiz(made)))
     else:
         output.emit(made if part == ExamPart.both else getattr(made, part.value))
     if flags := drawing.flags:
@@ -179,7 +180,7 @@ def grade(
     """
     path = as_path(model.model)
     subject: object
-    if path and ending_of(path) in (".yaml", ".yml", ".json") and is_exam(File.read(path)):
+    if path and is_document(path) and is_exam(File.read(path)):
         if model.policy_text or model.terminal or model.rewards:
             raise SymdpError("--policy, --terminal and --rewards cannot go with an exam, whose file names its model")
         subject, policy = symdp.exam(path, **asdict(drawing)), None

@@ -1,5 +1,6 @@
 """Reading a file, and writing one whole or not at all."""
 
+import io
 import os
 import re
 import shutil
@@ -13,6 +14,7 @@ from symdp.formats.registry import BY_ENDING
 
 MAX_FILE_BYTES = 50_000_000
 
+_NOT_TEXT = "this is not UTF-8 text: save the file with the encoding UTF-8"
 _outputs = ContextVar[Sequence[Path]]("outputs", default=())
 
 
@@ -67,15 +69,14 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: Path) -> str:
     """Return the text of a UTF-8 file, with every line ending as a newline."""
-    content = read_bytes(path)
     try:
-        text = content.decode("utf-8-sig")
+        text = io.TextIOWrapper(io.BytesIO(read_bytes(path)), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise ReadError(f"{path}, line {line}: this is not UTF-8 text: save the file with the encoding UTF-8") from None
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ReadError(f"{path}, line {line}: {_NOT_TEXT}") from None
     if "\0" in text:
-        raise ReadError(f"{path}: this is not UTF-8 text: save the file with the encoding UTF-8")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        raise ReadError(f"{path}: {_NOT_TEXT}")
+    return text
 
 
 def write_file(path: str | os.PathLike[str], content: str | bytes) -> None:

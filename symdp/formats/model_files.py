@@ -7,10 +7,10 @@ from pathlib import Path
 from symdp.algebra.collector import collector_paused
 from symdp.errors import ReadError, SymdpError
 from symdp.formats.disk import ending_of, expanded, write_file
-from symdp.formats.registry import BY_ENDING, endings
+from symdp.formats.registry import BY_ENDING, endings, imported
 from symdp.formats.tables.spreadsheet import refuse_other_workbook
 from symdp.model.mdp import MDP
-from symdp.model.ranges import listed
+from symdp.model.validation import listed
 
 _CURES = dict.fromkeys(
     (".prism", ".pm", ".nm", ".jani"), "symdp does not read this language: have Storm export the model as a .drn file"
@@ -68,10 +68,10 @@ def load(
     if ending not in BY_ENDING or not BY_ENDING[ending].load:
         cure = "; if this is a table or a matrix, call it .csv" if ending in (".txt", ".dat") else ""
         raise ReadError(f"{file}: the name of a model file ends in {endings('load')}{cure}")
+    ends, apart = list(map(str, listed(terminal))), None if rewards is None else os.fspath(rewards)
     with collector_paused():
-        return BY_ENDING[ending].read(
-            file, [str(state) for state in listed(terminal)], None if rewards is None else os.fspath(rewards)
-        )
+        mdp: MDP = imported(BY_ENDING[ending].load)(file, ends, apart)
+    return mdp
 
 
 def save(mdp: MDP, path: str | os.PathLike[str]) -> None:
@@ -107,6 +107,6 @@ def save(mdp: MDP, path: str | os.PathLike[str]) -> None:
     if not format or not format.save:
         raise SymdpError(f"cannot write {path}: the name of a model file ends in one of {endings('save')}")
     try:
-        write_file(path, format.write(mdp))
+        write_file(path, imported(format.save)(mdp))
     except UnicodeEncodeError:
         raise SymdpError(f"cannot write {path}: a label is not valid Unicode") from None

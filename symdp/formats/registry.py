@@ -1,17 +1,12 @@
 """Every file format, by its endings. ``load``, ``save``, ``symdp convert``, ``-o`` and the help all read this."""
 
+from collections.abc import Callable
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Literal, NamedTuple
-
-if TYPE_CHECKING:
-    from pathlib import Path
-
-    from symdp.formats.courses.quiz import Quiz
-    from symdp.model.mdp import MDP
+from typing import Any, Literal, NamedTuple
 
 
 class Format(NamedTuple):
-    """A format. Its functions are named as "module:function" under symdp.formats, and imported when they are used."""
+    """A format. Its functions are named as "module:function" under symdp.formats, and are ``imported`` for use."""
 
     name: str
     endings: str
@@ -20,22 +15,6 @@ class Format(NamedTuple):
     # Results are written by typeset.document's writer of this name (True), or by (CSV text) -> str or bytes
     report: bool | str = False
     quiz: str | None = None  # (courses.quiz.Quiz) -> str or bytes
-
-    def read(self, file: "Path", terminal: list[str], rewards: str | None) -> "MDP":
-        mdp: MDP = resolve_name(f"symdp.formats.{self.load}")(file, terminal, rewards)
-        return mdp
-
-    def write(self, mdp: "MDP") -> str | bytes:
-        content: str | bytes = resolve_name(f"symdp.formats.{self.save}")(mdp)
-        return content
-
-    def write_quiz(self, quiz: "Quiz") -> str | bytes:
-        content: str | bytes = resolve_name(f"symdp.formats.{self.quiz}")(quiz)
-        return content
-
-    def write_table(self, table: str) -> str | bytes:
-        content: str | bytes = resolve_name(f"symdp.formats.{self.report}")(table)
-        return content
 
 
 _TABLE = "tables.transitions:load_table"
@@ -66,6 +45,12 @@ BY_ENDING = {ending: format for format in FORMATS for ending in format.endings.s
 _FOREIGN = """.doc .docx .odt .rtf .pages .epub .ppt .pptx .odp .xls .xlsm .ods .numbers .xhtml
 .ipynb .rst .typ .toml .png .jpg .jpeg .gif .svg .eps .ps .dot .gz .npy .npz .mat .pkl .pickle .parquet .h5"""
 FOREIGN_ENDINGS = frozenset(_FOREIGN.split())
+
+
+def imported(function: object) -> Callable[..., Any]:
+    """Return one of a format's functions."""
+    found: Callable[..., Any] = resolve_name(f"symdp.formats.{function}")
+    return found
 
 
 def endings(use: Literal["load", "save", "report"]) -> str:

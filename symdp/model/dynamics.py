@@ -1,7 +1,7 @@
 """The table p(s', r | s, a) that a model holds, and the limits on its size."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy
 
@@ -36,14 +36,6 @@ class Transition(NamedTuple):
 Dynamics = dict[State, dict[Action, tuple[Outcome, ...]]]
 
 
-def fields_of(row: object, count: int | None = None) -> tuple[Any, ...] | None:
-    """Return the fields of a row, or None if it is no row, or has not that many."""
-    if isinstance(row, str | Mapping | set) or not isinstance(row, Iterable):
-        return None
-    fields = tuple(row)
-    return fields if count in (None, len(fields)) else None
-
-
 def refuse_beyond(transitions: int, states: int, most_transitions: int | None = None) -> None:
     most = most_transitions or MAX_TRANSITIONS
     if transitions > most or states > MAX_STATES:
@@ -58,3 +50,8 @@ def merged(outcomes: Iterable[Outcome]) -> tuple[Outcome, ...]:
         earlier = by_result.get(key)
         by_result[key] = earlier._replace(probability=earlier.probability + outcome.probability) if earlier else outcome
     return tuple(outcome for outcome in by_result.values() if normal(outcome.probability) is not sympy.S.Zero)
+
+
+def only_rests(state: State, row: Mapping[Action, Iterable[Outcome]]) -> bool:
+    """Return whether every action of a state returns to it with reward 0."""
+    return all(to == state and normal(r) == 0 for outcomes in row.values() for _, to, r in outcomes)

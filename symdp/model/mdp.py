@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
@@ -11,21 +11,15 @@ from sympy.logic.boolalg import Boolean
 
 from symdp.algebra.collector import collector_paused
 from symdp.algebra.numbers.field import normal
-from symdp.algebra.signs.domain import Domain
-from symdp.errors import Fault, LabelError, ModelError, SymdpError
+from symdp.errors import LabelError, SymdpError
 from symdp.model import ranges
 from symdp.model.dynamics import Dynamics, Outcome, Transition
 from symdp.model.frozen import Frozen
 from symdp.model.labels import Action, ByLabel, LabelMap, State, unknown
 from symdp.model.policy import Choice, Policy, is_plain, read_policy, uniform
-from symdp.model.ranges import Assumptions, Parameters, listed
-from symdp.model.reading import labelling
-from symdp.model.reading.endings import follow_done, read_terminal
-from symdp.model.reading.matrices import refuse_transposed
-from symdp.model.reading.outcomes import read_dynamics
-from symdp.model.reading.rewards import as_mapping, pay
+from symdp.model.ranges import Assumptions, Parameters
+from symdp.model.reading.definition import read_definition
 from symdp.model.reading.rows import Columns
-from symdp.model.reading.shapes import gather
 from symdp.model.validation import Validator, name_of, symbols_within
 from symdp.syntax.numbers import Number as Number
 
@@ -111,47 +105,8 @@ class MDP(Frozen):
         objective: str | None = None,
         aliases: ByLabel[State | Action] | None = None,
     ) -> None:
-        if rewards is not None and "reward" not in self._columns:
-            raise ModelError(Fault("rewards", "a MarkovChain has none: use MRP", ("rewards",)))
-        columns = self._columns if rewards is None else self._columns[:-1]
-        states, assume = None if states is None else listed(states), listed(assume)
-        terminal = list(terminal) if isinstance(terminal, Iterator) else terminal
-        parameters = parameters if parameters is None or isinstance(parameters, Mapping) else listed(parameters)
-        table = gather(transitions, columns, states, terminal, rewards)
-        table.floats.survey(unread.probabilities for unread in table)
-        apart = None if rewards is None else as_mapping(rewards, table, columns)
-        mentioned = [listed(parameters), table.expressions(), apart, assume, policies, start, gamma]
-        validator = Validator(symbols_within(mentioned), table.floats)
-        validator.faults = table.faults
-        discount = validator.number(gamma, "gamma", "", ("gamma",))
-        declared = ranges.read_parameters(validator, parameters)
-        if validator.allowed is not None:
-            validator.allowed |= {"gamma"} if discount is None else set(map(name_of, discount.free_symbols))
-        assumed = ranges.read_assumptions(validator, assume)
-        given = ranges.stated(declared, assumed)
-        if discount is not None and Domain((), given).may():
-            given += ranges.checked_discount(validator, discount, given)
-
-        ends = read_terminal(validator, terminal, table)
-        declared_ends = set(ends)
-        if apart is not None:
-            ends = pay(validator, table, apart, ends, columns)
-        ends = follow_done(validator, table, ends)
-        dynamics, distributions = read_dynamics(validator, table, ends, columns)
-        if (order := table.order if states is None else states) is not None:
-            added = [end for end in ends if end not in declared_ends]
-            dynamics = labelling.in_order(validator, dynamics, [*order, *added])
-        self._fill(_dynamics=dynamics, gamma=discount, parameters=declared, assume=assumed)
-        self._fill(terminal=tuple(state for state, actions in self.actions.items() if not actions))
-        self._fill(start=labelling.read_start(validator, start, self.actions, distributions))
-        self._fill(cells=labelling.read_cells(validator, cells, self.actions))
-        ranges.check_distributions(validator, distributions, given)
-        if validator.faults and "action" not in columns:
-            refuse_transposed(table)
-        self._fill(policies=labelling.read_policies(validator, policies or {}, self.actions, given))
-        self._fill(aliases=labelling.read_aliases(validator, aliases, self.actions))
-        self._fill(objective=labelling.read_objective(validator, objective, table.has_costs))
-        validator.finish()
+        given = transitions, rewards, terminal, gamma, parameters, assume
+        self._fill(**read_definition(self._columns, *given, start, policies, states, cells, objective, aliases))
 
     def _changed(self, **attributes: object) -> Self:
         """Return a copy with other defining attributes, which the caller knows to be valid."""

@@ -19,12 +19,11 @@ from symdp.model.ranges import (
     Parameters,
     check_distributions,
     implied,
-    listed,
     read_assumptions,
     read_parameters,
     stated,
 )
-from symdp.model.validation import Path, Validator, symbols_within
+from symdp.model.validation import Path, Validator, listed, symbols_within
 from symdp.syntax.numbers import Number
 
 Choice: TypeAlias = Action | ByLabel[Number]

@@ -97,3 +97,8 @@ class MarkovChain(MRP):
     """
 
     _columns: ClassVar[tuple[str, ...]] = ("state", "next state", "probability")
+
+
+def kind_with(*, actions: bool, rewards: bool) -> type[MDP]:
+    """Return the class for a source that has, or lacks, actions and rewards."""
+    return MDP if actions else MRP if rewards else MarkovChain

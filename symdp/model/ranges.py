@@ -1,6 +1,8 @@
 """Where parameters range: their declared intervals, ``assume``, and what keeps the model a model."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
 import sympy
@@ -13,9 +15,11 @@ from symdp.algebra.signs.domain import Domain
 from symdp.errors import SymdpError, UndecidedError
 from symdp.model.labels import LabelMap
 from symdp.model.validation import Path, Validator, name_of
+from symdp.model.validation import listed as listed
 from symdp.syntax.numbers import exact
 from symdp.syntax.reader import read_expression, read_interval
 from symdp.typeset.formula.from_sympy import formula_text
+from symdp.wording import names
 
 Parameters: TypeAlias = Mapping[Any, Any] | Iterable[str | sympy.Symbol]
 Assumptions: TypeAlias = Iterable[str | Boolean] | str | Boolean
@@ -29,13 +33,6 @@ class Distribution(NamedTuple):
     place: str
     entries: list[tuple[sympy.Expr | None, Path]]
     likely_cause: Callable[[], str] = str  # of a wrong sum
-
-
-def listed(value: Any) -> list[Any]:
-    """Return the items of an argument that may also be given as one item alone."""
-    if isinstance(value, str) or not isinstance(value, Iterable):
-        return [] if value is None else [value]
-    return sorted(value, key=str) if isinstance(value, set | frozenset) else list(value)
 
 
 def read_bounds(value: object) -> Bounds:
@@ -146,9 +143,25 @@ def _fault_in_sum(row: tuple[sympy.Expr, ...], domain: Domain) -> str:
             return ""
     except UndecidedError as error:
         return str(error)
-    rounded = total.is_Rational and abs(total - 1) <= _NEARLY_ONE and len(row) > 1
-    cure = "; if these are rounded, write exact fractions such as 1/3" if rounded else ""
+    is_near = total.is_Rational and abs(total - 1) <= _NEARLY_ONE and len(row) > 1
+    cure = f"; if these are rounded, {_cure_for_rounding(row)}" if is_near else ""
     return f"probabilities sum to {formula_text(total)}, not 1{cure}"
+
+
+def _cure_for_rounding(row: tuple[sympy.Expr, ...]) -> str:
+    """Name the simple fractions that the row may stand for. Only its writer can tell, so they are not put in."""
+    decimals = [Decimal(p.p) / p.q for p in row if p.is_Rational]
+    meant = {decimal: _simple_fraction_near(decimal) for decimal in decimals}
+    changes = [f"{fraction} for {decimal:f}" for decimal, fraction in meant.items() if fraction != decimal]
+    if changes and sum(meant[decimal] for decimal in decimals) == 1:
+        return f"write exact fractions such as {names(changes, 4)}"
+    return "write exact fractions such as 1/3, or let the largest make up the rest"
+
+
+def _simple_fraction_near(decimal: Decimal) -> Fraction:
+    written, last_digit = Fraction(decimal), Fraction(10) ** int(decimal.as_tuple().exponent)
+    simple = (written.limit_denominator(largest) for largest in (10, 100, 1000))
+    return next((fraction for fraction in simple if abs(fraction - written) < last_digit), written)
 
 
 def checked_discount(validator: Validator, discount: sympy.Expr, given: list[Boolean]) -> list[Boolean]:

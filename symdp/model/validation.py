@@ -1,8 +1,7 @@
 """Turning the numbers and names of one model into sympy values, while collecting every fault."""
 
-import logging
 from collections.abc import Hashable, Iterable, Mapping
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import sympy
 from sympy.logic.boolalg import Boolean
@@ -11,6 +10,7 @@ from symdp.algebra.numbers.field import normal
 from symdp.algebra.signs.conditions import expressions_in, has_sign, rewrite
 from symdp.errors import Fault, ModelError, SymdpError, suggestion
 from symdp.model.labels import ByLabel
+from symdp.model.notes import note as note
 from symdp.model.reading.floats import Floats
 from symdp.syntax.numbers import exact
 from symdp.syntax.reader import canonical_name, read_condition
@@ -19,17 +19,24 @@ Path = tuple[Hashable, ...]
 _Basic = TypeVar("_Basic", bound=sympy.Basic)
 
 
-log = logging.getLogger("symdp")  # its warnings are notes to the user, and the rest is progress
-
-
-def note(message: str) -> None:
-    """Tell the user what a conversion changed or left out."""
-    log.warning(message)
-
-
 def name_of(symbol: object) -> str:
     """Return the name by which a symbol is matched: gamma, γ and \\gamma have the same."""
     return canonical_name(symbol.name if isinstance(symbol, sympy.Symbol) else str(symbol))
+
+
+def listed(value: Any) -> list[Any]:
+    """Return the items of an argument that may also be given as one item alone."""
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return [] if value is None else [value]
+    return sorted(value, key=str) if isinstance(value, set | frozenset) else list(value)
+
+
+def fields_of(row: object, count: int | None = None) -> tuple[Any, ...] | None:
+    """Return the fields of a row, or None if it is no row, or has not that many."""
+    if isinstance(row, str | Mapping | set) or not isinstance(row, Iterable):
+        return None
+    fields = tuple(row)
+    return fields if count in (None, len(fields)) else None
 
 
 def symbols_within(value: object) -> Iterable[sympy.Symbol]:

@@ -140,3 +140,19 @@ def test_bad_explicit_files(read, name, old, new, cause):
     files = {name: (HELD / name).read_text() for name in ("coin.tra", "coin.trew")}
     with pytest.raises(SymdpError, match=f"{name}.*{cause}"):
         read(files | {name: files[name].replace(old, new)})
+
+
+@pytest.mark.parametrize(
+    ("row", "cure"),
+    [
+        ("0.333333 0.333333 0.333333", "such as 1/3 for 0.333333$"),
+        ("0.142857 0.428571 0.428571", "such as 1/7 for 0.142857 and 3/7 for 0.428571$"),
+        ("0.25 0.0833333 0.666666", "such as 1/12 for 0.0833333 and 2/3 for 0.666666$"),
+        ("0.318427 0.529163 0.152411", "or let the largest make up the rest$"),
+    ],
+)
+def test_a_row_that_was_rounded_to_a_few_digits_is_refused_with_its_cure(read, row, cure):
+    moves = "".join(f"0 {to} {p}\n" for to, p in enumerate(row.split()))
+    for files in ({"m.mdp": f"{PREAMBLE}T: 0 identity\nT: 0 : a {row}"}, {"m.tra": f"3 3\n{moves}"}):
+        with pytest.raises(SymdpError, match=f"line [25]: .* not 1; if these are rounded, .*{cure}"):
+            read(files)

@@ -184,3 +184,8 @@ def test_a_damaged_file_gives_a_model_or_an_error_naming_the_file(read, text, ra
     except SymdpError as error:
         outcome = error
     assert isinstance(outcome, MDP) or "model.yaml" in str(outcome)
+
+
+def test_a_terminal_state_may_be_named_by_its_alias(tmp_path):
+    (tmp_path / "m.yaml").write_text("aliases: {goal: t}\ntransitions: [[s, a, t, 1, 1]]")
+    assert load(tmp_path / "m.yaml", terminal=["goal"]).terminal == ("t",)

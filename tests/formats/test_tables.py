@@ -112,7 +112,7 @@ def test_costs(read, tmp_path, caplog):
 
 
 def test_a_long_table_reports_progress(read, caplog, monkeypatch):
-    monkeypatch.setattr("symdp.formats.files.conventions._ITEMS_TO_A_REPORT", 2)
+    monkeypatch.setattr("symdp.model.notes._ITEMS_TO_A_REPORT", 2)
     with caplog.at_level("INFO", "symdp"):
         read(CLEAN)
     assert "reading row 2 of 3" in caplog.text

@@ -124,3 +124,9 @@ def test_a_terminal_state_may_be_one_tuple_and_one_never_reached_is_noted(caplog
     assert not caplog.messages
     assert symdp.from_rules(*rules, terminal=[(1, 0)]).terminal == ()
     assert caplog.messages == ["the rules never reach the terminal state (1, 0)"]
+
+
+def test_a_pair_under_on_action_is_a_state_and_its_action_even_if_it_is_a_state_too():
+    rows = [("s", "a", ("s", "a"), 1), (("s", "a"), "a", "s", 1)]
+    mdp = symdp.with_rewards(rows, on_action={("s", "a"): 3}, on_leaving={("s", "a"): 4}, on_entering={"s": 1})
+    assert (mdp.r("s"), mdp.r(("s", "a"))) == (3, 5)

@@ -102,7 +102,7 @@ class Output:
         elif shown.table is None:
             raise SymdpError(f"format {format!r}: there is no table to write here; use text, latex, markdown or json")
         else:
-            self.write(known.write_table(render(shown, "csv", style)))
+            self.write(registry.imported(known.report)(render(shown, "csv", style)))
 
     def write(self, content: str | bytes) -> None:
         if self.output is not None:

@@ -7,6 +7,8 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 
+from symdp.model.notes import log
+
 _QUIET_SECONDS = 0.7
 _PATIENT_SECONDS = 2.0
 
@@ -61,23 +63,23 @@ class _Reporter(logging.Handler):
 
 def advise_if_slow(advice: str) -> None:
     """Give the advice as a note, unless the command is done within moments."""
-    logging.getLogger("symdp").info(advice, extra={"if_slow": True})
+    log.info(advice, extra={"if_slow": True})
 
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
-    logger, reporter = logging.getLogger("symdp"), _Reporter()
+    reporter = _Reporter()
     with ExitStack() as undo:
         if sys.stdout.isatty():  # results wait until the spinner has left the screen
             held = io.StringIO()
             undo.callback(lambda: sys.stdout.write(held.getvalue()))
             undo.enter_context(redirect_stdout(held))
-        undo.callback(logger.setLevel, logger.level)
-        undo.callback(logger.removeHandler, reporter)
+        undo.callback(log.setLevel, log.level)
+        undo.callback(log.removeHandler, reporter)
         undo.callback(lambda: reporter.stop())
         undo.callback(reporter.withdraw_advice)
-        logger.setLevel(logging.INFO)
-        logger.addHandler(reporter)
+        log.setLevel(logging.INFO)
+        log.addHandler(reporter)
         if sys.stderr.isatty():
             timer = threading.Timer(_QUIET_SECONDS, reporter.spin)
             timer.start()

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from symdp.errors import LimitError, ReadError
 from symdp.formats.checkers.numbered import NUMBER, lines_of
 from symdp.formats.disk import read_text
-from symdp.formats.files.faults import located
 from symdp.formats.names import Names
+from symdp.formats.places import located, prefixed
 from symdp.model.dynamics import MAX_STATES, refuse_beyond
 from symdp.model.labels import unknown
 from symdp.model.mdp import MDP
@@ -44,10 +44,8 @@ def load_cassandra(path: Path, terminal: Sequence[str], rewards: str | None) -> 
     file = _File()
     with located(str(path), lambda at: file.lines.get(at[:3]) or file.lines.get(at[:1])):
         for statement in statements:
-            try:
+            with prefixed(f"{path}, line {statement.line}: {statement.keyword[:40]}"):
                 file.read(statement)
-            except ReadError as error:
-                raise ReadError(f"{path}, line {statement.line}: {statement.keyword[:40]}: {error}") from None
         if not file.states or not file.actions:
             raise ReadError(f"{path}: a .mdp file needs the lines 'states:' and 'actions:'")
         return file.model(terminal)
@@ -166,10 +164,13 @@ class _File:
         if self.entries_set > _MOST_ENTRIES_SET:
             raise LimitError(f"line {line}: the T: lines set more than the limit of {_MOST_ENTRIES_SET:,} entries")
         for a, (s, row) in product(actions, zip(states, rows, strict=True)):
-            kept = {} if to is None else self.rows.get((s, a), {})
-            kept.pop(to or 0, None)
-            kept |= row
-            self.rows[s, a], self.set_on[s, a] = kept, line
+            self.set_on[s, a] = line
+            if to is None:
+                self.rows[s, a] = dict(row)
+            elif row:
+                self.rows.setdefault((s, a), {}).update(row)
+            else:
+                self.rows.get((s, a), {}).pop(to, None)
 
     def row(self, values: list[str]) -> _Row:
         n = len(self.states)

@@ -8,12 +8,13 @@ from pathlib import Path
 from symdp.errors import Fault, ModelError, ReadError
 from symdp.formats.checkers.numbered import Choice, Move, State, labelled, line_in, lines_of, model_of
 from symdp.formats.disk import read_text
-from symdp.formats.files.conventions import KINDS
-from symdp.formats.files.faults import located
+from symdp.formats.places import located
 from symdp.model.dynamics import refuse_beyond
 from symdp.model.labels import unknown
 from symdp.model.mdp import MDP
-from symdp.model.validation import name_of, note
+from symdp.model.notes import note
+from symdp.model.processes import kind_with
+from symdp.model.validation import name_of
 
 _SECTIONS = ("type", "value_type", "parameters", "placeholders", "reward_models", "nr_states", "nr_choices")
 _SECTION = re.compile(r"@(\w+):?(.*)")
@@ -50,7 +51,7 @@ def load_drn(path: Path, terminal: Sequence[str], rewards: str | None) -> MDP:
         column = _reward_column(names, rewards)
         for part, texts in paid:
             part.reward = placeholders.get(texts[column], texts[column])
-        kind = KINDS["mdp" if header["type"][0].upper() == "MDP" else "mrp" if names else "chain"]
+        kind = kind_with(actions=header["type"][0].upper() == "MDP", rewards=bool(names))
         parameters = " ".join(header.get("parameters", ())).split()
         discounted, is_rounded = "gamma" in map(name_of, parameters), header.get("value_type", ["double"]) == ["double"]
         gamma = 1 if discounted else "gamma"

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import sympy
 
 from symdp.errors import Fault, ModelError, ReadError
-from symdp.formats.files.conventions import counted, literal
+from symdp.formats.files.conventions import literal
 from symdp.model.labels import unknown
 from symdp.model.mdp import MDP, Number
+from symdp.model.notes import counted
 from symdp.syntax.commas import outer_items
 from symdp.syntax.numbers import DOUBLE, TEN_DIGITS, Float, exact
 

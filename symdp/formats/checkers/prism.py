@@ -1,22 +1,21 @@
 """A model in the language of the model checkers PRISM and Storm."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable
 from functools import cache, partial
 
 import sympy
 
-from symdp.algebra.numbers.field import normal
 from symdp.algebra.numbers.printing import integer_text
 from symdp.errors import SymdpError
 from symdp.formats.checkers.prism_rewards import reward_structures
 from symdp.formats.files.conventions import kind_of
 from symdp.formats.names import all_actions
-from symdp.model.dynamics import Outcome
-from symdp.model.labels import Action, State
+from symdp.model.dynamics import Outcome, only_rests
 from symdp.model.mdp import MDP
+from symdp.model.notes import note
 from symdp.model.ranges import stated
-from symdp.model.validation import name_of, note
+from symdp.model.validation import name_of
 from symdp.typeset.formula.escape import label_text
 from symdp.typeset.formula.from_sympy import formula_source
 
@@ -46,7 +45,8 @@ def prism_text(mdp: MDP) -> str:
     actions = _identifiers(all_actions(mdp), label_text, "a", taken) if kind == "mdp" else {}
     write = cache(partial(_source, constants))
     number = {state: k for k, state in enumerate(mdp.states)}
-    ends = [k for state, k in number.items() if _has_ended(mdp, state)]
+    ended = {state for state, row in mdp._dynamics.items() if only_rests(state, row)}
+    ends = [k for state, k in number.items() if state in ended]
     names = [f"{k}: {label_text(state)!a}" for state, k in number.items()]
     stop = len(names)
     if discount != 1:
@@ -60,18 +60,18 @@ def prism_text(mdp: MDP) -> str:
         scaled = [*((k, scale * p) for k, p in chances.items()), (stop, 1 - scale)]
         return " + ".join(f"{_operand(write, p)}:(s'={k})" for k, p in scaled if p != 0)
 
-    guards = {(s, a): f"[{actions.get(a, '')}] s={number[s]}" for s, a in _choices(mdp)}
+    pairs = [(state, action) for state, some in mdp.actions.items() if state not in ended for action in some]
+    guards = {(s, a): f"[{actions.get(a, '')}] s={number[s]}" for s, a in pairs}
     commands = [f"{guard} -> {moves(mdp.outcomes(*pair), discount)};" for pair, guard in guards.items()]
     commands += [f"[] s={k} -> true;" for k in ends]
     first = number[next(iter(start))] if len(start) == 1 else len(names)
     if len(start) > 1:
         names.append(f"{first}: draws the first state")
-        commands.append(
-            f"[] s={first} -> {moves((Outcome(p, s, sympy.S.Zero) for s, p in start.items()), sympy.S.One)};"
-        )
+        drawn = (Outcome(p, state, sympy.S.Zero) for state, p in start.items())
+        commands.append(f"[] s={first} -> {moves(drawn, sympy.S.One)};")
     if discount == 1 and kind != "chain":
         note('at gamma = 1 a model checker gives an infinite reward wherever the label "end" can be missed')
-    question, structures = ([], {}) if kind == "chain" else reward_structures(mdp, list(guards))
+    question, structures = ([], {}) if kind == "chain" else reward_structures(mdp, pairs)
     variable = f"s : [0..{max(1, len(names) - 1)}]" + (f" init {first}" if start else "")
     parts = [
         [f"// {line}" for line in question],
@@ -86,14 +86,6 @@ def prism_text(mdp: MDP) -> str:
         lines = [f"{guards[pair]} : {write(reward)};" for pair, reward in paid.items() if reward != 0]
         parts.append(_block(f'rewards "{name}"', lines or ["true : 0;"]))
     return "\n\n".join("\n".join(part) for part in parts if part) + "\n"
-
-
-def _has_ended(mdp: MDP, state: State) -> bool:
-    return all(to == state and normal(r) == 0 for some in mdp._dynamics[state].values() for _, to, r in some)
-
-
-def _choices(mdp: MDP) -> Iterator[tuple[State, Action]]:
-    return ((state, action) for state, some in mdp.actions.items() if not _has_ended(mdp, state) for action in some)
 
 
 def _block(opening: str, lines: list[str]) -> list[str]:

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from symdp.errors import ReadError
 from symdp.formats.checkers.numbered import NUMBER, Choice, Move, State, labelled, line_in, lines_of, model_of
 from symdp.formats.disk import expanded, read_text
-from symdp.formats.files.conventions import KINDS
-from symdp.formats.files.faults import located
+from symdp.formats.places import located
 from symdp.model.dynamics import refuse_beyond
 from symdp.model.mdp import MDP
-from symdp.model.validation import note
+from symdp.model.notes import note
+from symdp.model.processes import kind_with
 
 _REWARD_ENDINGS = (".srew", ".trew")
 _INDEX = re.compile(r"[0-9]{1,9}")
@@ -65,7 +65,7 @@ def load_explicit(path: Path, terminal: Sequence[str], rewards: str | None) -> M
             if states[k].reward != "0":  # PRISM gives it a loop, which goes on paying
                 states[k].choices.append(Choice(0, moves=[Move(k, "1")]))
         ends = labelled(states, terminal) | {k for k in deadlocks if not states[k].choices}
-        mdp = model_of(KINDS["mdp" if len(sizes) == 3 else "mrp" if files else "chain"], states, ends)
+        mdp = model_of(kind_with(actions=len(sizes) == 3, rewards=bool(files)), states, ends)
     if len(sizes) == 3 and not files:
         note(f"there is no {path.stem}.srew or {path.stem}.trew, so every reward is 0")
     return mdp
@@ -166,20 +166,18 @@ def _read_transition_rewards(states: list[State], file: Path, sizes: list[int]) 
         raise ReadError(f"{file}: its first line should start as that of the .tra file does, with {sizes[0]} states")
     if len(sizes) == 3 and lines and ":" in "".join(lines[0].words):
         raise lines[0].error("the row form does not say which choice a reward is for: export without 'rows'")
-    unpaid: dict[tuple[int, int, int], tuple[_Line, str]] = {}
+    choices = {(s, k): choice for s, state in enumerate(states) for k, choice in enumerate(state.choices)}
+    possible = {(*pair, move.to) for pair, choice in choices.items() for move in choice.moves}
+    rewards: dict[tuple[int, int, int], str] = {}
     for line, state, k, to, reward, _ in _entries(lines, own):
-        if (state, k, to) in unpaid:
+        if (state, k, to) in rewards:
             raise line.error("this transition has a reward already")
-        unpaid[state, k, to] = line, reward
-    _check_count(file, "rewards", own[-1], len(unpaid))
-    rewards = {key: reward for key, (_, reward) in unpaid.items()}
-    for state, some in enumerate(states):
-        for k, choice in enumerate(some.choices):
-            choice.moves = [Move(to, p, rewards.get((state, k, to), "0")) for to, p, _ in choice.moves]
-            for move in choice.moves:
-                unpaid.pop((state, k, move.to), None)
-    for line, _ in unpaid.values():
-        raise line.error("the model has no such transition")
+        if (state, k, to) not in possible:
+            raise line.error("the model has no such transition")
+        rewards[state, k, to] = reward
+    _check_count(file, "rewards", own[-1], len(rewards))
+    for pair, choice in choices.items():
+        choice.moves = [Move(to, p, rewards.get((*pair, to), "0")) for to, p, _ in choice.moves]
 
 
 def _read_labels(states: list[State], file: Path) -> None:

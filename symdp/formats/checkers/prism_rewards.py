@@ -8,10 +8,10 @@ from symdp.algebra.numbers.field import normal
 from symdp.algebra.signs.domain import Domain
 from symdp.analysis.optimality.optimal_values import solve
 from symdp.formats.files.conventions import kind_of
-from symdp.model.dynamics import Outcome
+from symdp.model.building.variants import repaid
 from symdp.model.labels import Action, State
 from symdp.model.mdp import MDP
-from symdp.model.validation import note
+from symdp.model.notes import note
 
 _Pair = tuple[State, Action]
 _ByReward = Mapping[sympy.Expr, sympy.Expr]
@@ -80,11 +80,7 @@ def _cover(mdp: MDP, pairs: Sequence[_Pair], part: _ByReward, chooses: bool) -> 
     elif mdp.symbols:
         return None
     else:
-        dynamics = {
-            state: {action: tuple(Outcome(p, to, part[r]) for p, to, r in some) for action, some in choices.items()}
-            for state, choices in mdp._dynamics.items()
-        }
-        potential = solve(mdp._changed(_dynamics=dynamics), minimize=False).v
+        potential = solve(repaid(mdp, lambda state, outcome: part[outcome.reward]), minimize=False).v
         if not all(value.is_finite for value in potential.values()):
             return None
 

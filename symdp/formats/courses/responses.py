@@ -13,7 +13,7 @@ from symdp.errors import ReadError, suggestion
 from symdp.formats.courses.students import ClassList, class_list, column_of, is_bookkeeping, plain, titled
 from symdp.formats.tables.spreadsheet import Row, Sheet, label_in, read_sheet, refuse_date
 from symdp.model.labels import squeezed
-from symdp.model.validation import note
+from symdp.model.notes import note
 from symdp.wording import names
 
 _LARGEST_CELL = 2**31 - 1

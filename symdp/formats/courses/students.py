@@ -10,7 +10,7 @@ from symdp.errors import ReadError, suggestion
 from symdp.formats.disk import expanded
 from symdp.formats.tables.spreadsheet import Row, Sheet, find_sheet, label_in, no_header, read_grids
 from symdp.model.labels import squeezed
-from symdp.model.validation import note
+from symdp.model.notes import note
 from symdp.wording import names
 
 # What a column says of a student, by its title in plain letters. The best way to tell students apart comes first.

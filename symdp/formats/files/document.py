@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from symdp.errors import LimitError, ReadError
-from symdp.formats.files.conventions import progress
+from symdp.formats.disk import read_text
+from symdp.model.notes import progress
 
 MAX_NESTING = 20
 MAX_VALUES_FROM_ALIASES = 1_000_000
@@ -45,6 +46,14 @@ _FENCE_CURE = "remove the Markdown fences (```) around the model"
 _HARMLESS_TAGS = {None, "!"} | {
     f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "seq", "map", "python/tuple")
 }
+
+
+def is_document(path: Path) -> bool:
+    return path.suffix.lower() in (".yaml", ".yml", ".json")
+
+
+def read_document(path: Path) -> Node:
+    return parse_document(read_text(path), path)
 
 
 def parse_document(text: str, path: Path) -> Node:

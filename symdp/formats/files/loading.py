@@ -4,19 +4,19 @@ import re
 from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 
-from symdp.errors import Fault, LabelError, ModelError, ReadError, suggestion
+from symdp.errors import Fault, ModelError, ReadError, suggestion
 from symdp.formats.disk import expanded, read_text
-from symdp.formats.files.conventions import FORMAT, KINDS, counted, is_miscased_gamma, literal
+from symdp.formats.files.conventions import FORMAT, KINDS, is_miscased_gamma, literal
 from symdp.formats.files.document import Entries, Folded, Items, Node, line_of, parse_document
-from symdp.formats.files.faults import Finder, Place, located
 from symdp.formats.files.fields import Fields, described, is_null
 from symdp.formats.names import Names
+from symdp.formats.places import Finder, Place, located, prefixed
 from symdp.formats.tables.rewards import Rewards, read_rewards
 from symdp.model.building.grid import gridworld
 from symdp.model.dynamics import MAX_STATES, refuse_beyond
 from symdp.model.mdp import MDP
-from symdp.model.ranges import listed
-from symdp.model.validation import name_of
+from symdp.model.notes import counted
+from symdp.model.validation import listed, name_of
 
 _TABLE_KEYS = ("kind", "transitions", "terminal", "states", "cells", "literal_labels")
 _KEYS = ("format", "gamma", "parameters", "assume", "start", "policies", "objective", "aliases", "grid", *_TABLE_KEYS)
@@ -134,10 +134,9 @@ class ModelFile(Fields):
             return self.made(kind, arguments)
 
     def named_terminal(self) -> list[Hashable]:
-        try:
-            return Names(self.seen("state"), "terminal state").find_all(self.terminal)
-        except LabelError as error:
-            raise LabelError(f"{self.name}: {error}") from None
+        aliases = self.aliases(self.given["aliases"], ("aliases",)) if "aliases" in self.given else None
+        with prefixed(self.name):
+            return Names(self.seen("state"), "terminal state", aliases).find_all(self.terminal)
 
     def made(self, build: Callable[..., MDP], arguments: dict[str, object]) -> MDP:
         """Build the model. An undeclared discount Gamma means gamma, unless the file has that name elsewhere too."""

@@ -3,21 +3,16 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from symdp.errors import LabelError, ReadError
-from symdp.formats.disk import as_path, ending_of, read_text
-from symdp.formats.files.document import Entries, Items, Node, parse_document
+from symdp.errors import ReadError
+from symdp.formats.disk import as_path, read_text
+from symdp.formats.files.document import Entries, Items, is_document, read_document
 from symdp.formats.names import state_names
-from symdp.formats.tables.spreadsheet import ENDINGS, label_in, read_sheet, refuse_other_workbook
+from symdp.formats.places import prefixed
+from symdp.formats.tables.spreadsheet import is_table, label_in, read_sheet
 from symdp.model.labels import State
 from symdp.model.mdp import MDP
 from symdp.model.reading.columns import column_of
 from symdp.syntax.commas import outer_items
-
-_DOCUMENTS = (".yaml", ".yml", ".json")
-
-
-def _document(path: Path) -> Node:
-    return parse_document(read_text(path), path)
 
 
 def read_by_state(mdp: MDP, text: str, what: str) -> dict[State, list[str]]:
@@ -29,10 +24,8 @@ def read_by_state(mdp: MDP, text: str, what: str) -> dict[State, list[str]]:
     path, states = as_path(text), state_names(mdp)
     table: dict[State, list[str]] = {}
     for place, label, numbers in _inline_rows(text, what) if path is None else _rows(path):
-        try:
+        with prefixed(place):
             state = states.find(label)
-        except LabelError as error:
-            raise LabelError(f"{place}: {error}") from None
         if state in table:
             raise ReadError(f"{place}: {label} is listed twice")
         table[state] = numbers
@@ -48,17 +41,14 @@ def _inline_rows(text: str, what: str) -> Iterator[tuple[str, str, list[str]]]:
 
 
 def _rows(path: Path) -> Iterator[tuple[str, str, list[str]]]:
-    refuse_other_workbook(path)
-    if ending_of(path) in ENDINGS:
+    if is_table(path):
         sheet = read_sheet(path, lambda cells: len(cells) > 1 and column_of(cells[0]) == "state", "state first")
         for line, (state, *cells) in sheet.rows:
-            try:
+            with prefixed(f"{path}, line {line}"):
                 numbers = [sheet.number(cell) for cell in cells]
-            except ReadError as error:
-                raise ReadError(f"{path}, line {line}: {error}") from None
             yield f"{path}, line {line}", label_in(state), numbers
         return
-    document = _document(path)
+    document = read_document(path)
     if not isinstance(document, Entries):
         raise ReadError(f"{path}: expected a mapping from each state to a number or a list of numbers")
     for state, value in document.items():
@@ -77,13 +67,12 @@ def read_episodes(text: str) -> list[list[str]]:
     path = as_path(text)
     if path is None:
         return [_episode(text, "episode")]
-    refuse_other_workbook(path)
-    if ending_of(path) in ENDINGS:
+    if is_table(path):
         return _from_sheet(path)
-    if path.suffix.lower() not in _DOCUMENTS:
+    if not is_document(path):
         lines = enumerate(read_text(path).split("\n"), 1)
         return [_episode(line, f"{path}, line {k}") for k, line in lines if line.strip()[:1] not in ("", "#")]
-    document = _document(path)
+    document = read_document(path)
     episodes = [episode for episode in document if isinstance(episode, Items)] if isinstance(document, Items) else []
     if not isinstance(document, Items) or len(episodes) < len(document):
         raise ReadError(f"{path}: expected a list of episodes, each a list S0, A0, R1, S1, ...")
@@ -112,12 +101,10 @@ def _from_sheet(path: Path) -> list[list[str]]:
     for line, cells in sheet.rows:
         episode, state, action, reward = (cells[k] for k in where)
         items = episodes.setdefault(episode, [])
-        try:
+        with prefixed(f"{path}, line {line}"):
             if len(items) % 3:
                 raise ReadError(f"episode {episode} goes on after a row with no action")
             if not episode or not state or bool(action) != bool(reward):
                 raise ReadError("expected an episode and a state, with both an action and a reward or with neither")
             items += [label_in(state), label_in(action), sheet.number(reward)] if action else [label_in(state)]
-        except ReadError as error:
-            raise ReadError(f"{path}, line {line}: {error}") from None
     return list(episodes.values())

@@ -1,17 +1,16 @@
 """A policy in a file or on one line, with states and actions named by their text."""
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from symdp.errors import Fault, LabelError, ModelError, ReadError
-from symdp.formats.disk import ending_of, read_text
-from symdp.formats.files.document import Entries, Node, parse_document
-from symdp.formats.files.faults import located
+from symdp.formats.files.document import Entries, is_document, read_document
 from symdp.formats.names import Names, all_actions, state_names
-from symdp.formats.tables.spreadsheet import ENDINGS, read_sheet, refuse_date, refuse_other_workbook
+from symdp.formats.places import located, prefixed
+from symdp.formats.tables.spreadsheet import is_table, read_sheet, refuse_date
 from symdp.model.mdp import MDP
 from symdp.model.policy import Policy
 from symdp.model.reading.columns import column_of
@@ -31,16 +30,11 @@ class _Choice(NamedTuple):
 
 def load_policy(mdp: MDP, path: Path) -> Policy:
     """Return the policy in a table, or in a YAML or JSON file."""
-    refuse_other_workbook(path)
-    suffix = ending_of(path)
-    if suffix not in (".yaml", ".yml", ".json", *ENDINGS):
+    if not is_table(path) and not is_document(path):
         raise ReadError(f"{path}: the name of a policy file ends in .yaml, .yml, .json, .csv, .tsv or .xlsx")
     lines: dict[Hashable, int | None] = {}
-    with located(str(path), lambda at: at[0].line if at and isinstance(at[0], _Choice) else lines.get((*at, None)[0])):
-        if suffix in ENDINGS:
-            return _policy(mdp, _from_sheet(mdp, path), lines)
-        document = parse_document(read_text(path), path)
-        return _policy(mdp, _from_document(document, path), lines)
+    with located(str(path), lambda at: lines.get(at[0]) if at else None):
+        return _policy(mdp, _from_sheet(mdp, path) if is_table(path) else _from_document(path), lines)
 
 
 def inline_policy(mdp: MDP, text: str) -> Policy:
@@ -56,7 +50,7 @@ def inline_policy(mdp: MDP, text: str) -> Policy:
         mixed = choice.startswith("{") and choice not in actions
         weights: Sequence[tuple[str, str | None]] = _pairs(choice, actions) if mixed else [(choice, None)]
         choices += [_Choice(None, state, action, probability) for action, probability in weights]
-    return _policy(mdp, iter(choices), {})
+    return _policy(mdp, choices, {})
 
 
 def _all_actions(mdp: MDP) -> Names:
@@ -80,7 +74,8 @@ def _unquoted(text: str) -> str:
     return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text
 
 
-def _from_document(document: Node, path: Path) -> Iterator[_Choice]:
+def _from_document(path: Path) -> Iterator[_Choice]:
+    document = read_document(path)
     if not isinstance(document, Entries):
         raise ReadError(f"{path}: a policy file maps each state to an action, as in 'high: search'")
     for state, choice in document.items():
@@ -115,23 +110,22 @@ def _from_sheet(mdp: MDP, path: Path) -> Iterator[_Choice]:
         if not wide and columns.count(name) > 1:
             raise ReadError(f"{path}, line {sheet.header.line}: two columns name the {name}: rename one")
     for line, cells in sheet.rows:
-        try:
+        with prefixed(f"{path}, line {line}"):
             if wide:
                 yield from (_Choice(line, cells[state], titles[k], sheet.number(cells[k])) for k in wide if cells[k])
             elif action := cells[columns.index("action")]:
                 cell = cells[columns.index("probability")] if "probability" in columns else ""
                 yield _Choice(line, cells[state], action, sheet.number(cell) if cell else None)
-        except ReadError as error:
-            raise ReadError(f"{path}, line {line}: {error}") from None
 
 
-def _policy(mdp: MDP, choices: Iterator[_Choice], lines: dict[Hashable, int | None]) -> Policy:
+def _policy(mdp: MDP, choices: Iterable[_Choice], lines: dict[Hashable, int | None]) -> Policy:
+    """Return the policy. ``lines`` is filled with the line of each state and choice, at which a fault may point."""
     states, every_action = state_names(mdp), _all_actions(mdp)
     actions_of = cache(lambda available: Names(available, "action", mdp.aliases))
     read: dict[Hashable, dict[Hashable, str]] = {}
     faults: list[Fault] = []
     for choice in choices:
-        place = "policy"
+        place, lines[choice] = "policy", choice.line
         try:
             state = states.find(choice.state)
             if not mdp.actions[state]:

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cache, lru_cache
+from operator import itemgetter
 from typing import Any
 
 import sympy
@@ -19,6 +20,8 @@ _YAML_WORDS = {"null", "true", "false", "yes", "no", "on", "off"}  # other reade
 _NOT_TEXT = re.compile(r"-?[0-9]|[yYnN]$")  # nor these, as in 010, 1e3 and 2001-01-01
 _LONGEST_KEY = 1000  # YAML wants a ? before a longer one
 
+_Texts = Mapping[Hashable, str]
+
 
 class _Value(str):
     """The text of a number, or of a label that is an integer. Other text must not look like one to a YAML reader."""
@@ -30,11 +33,8 @@ def _document(mdp: MDP) -> dict[str, Any]:
     states, literal_states = _texts(mdp.states, "states")
     actions, literal_actions = _texts((action for some in mdp.actions.values() for action in some), "actions")
     kind = kind_of(mdp)
-    rows = [[states[s], actions[a], states[to], source(p), source(r)] for s, a, to, p, r in mdp.transitions]
-    if kind != "mdp":
-        rows = [[row[0], *row[2 : 5 if kind == "mrp" else 4]] for row in rows]
 
-    def choice(weights: Mapping[Hashable, sympy.Expr], texts: Mapping[Hashable, str]) -> str | dict[str, str]:
+    def choice(weights: Mapping[Hashable, sympy.Expr], texts: _Texts) -> str | dict[str, str]:
         written: dict[str, str] = {texts[label]: source(weight) for label, weight in weights.items()}
         return next(iter(written)) if list(written.values()) == ["1"] else written
 
@@ -60,7 +60,7 @@ def _document(mdp: MDP) -> dict[str, Any]:
         "states": None if mdp.states == usual_order else list(states.values()),
         "terminal": [states[state] for state in mdp.terminal] or None,
         "start": mdp.start and choice(mdp.start, states),
-        "transitions": rows,
+        "transitions": rows_as_text(mdp, states, actions, source),
         "policies": policies or None,
         "cells": None if mdp.cells is None else {states[state]: list(cell) for state, cell in mdp.cells.items()},
         "aliases": {alias: states[label] if label in states else actions[label] for alias, label in mdp.aliases.items()}
@@ -69,6 +69,13 @@ def _document(mdp: MDP) -> dict[str, Any]:
     }
     present = {key: value for key, value in document.items() if value is not None}
     return {key: dict(value) if isinstance(value, Mapping) else value for key, value in present.items()}
+
+
+def rows_as_text(mdp: MDP, states: _Texts, actions: _Texts, source: Callable[[sympy.Basic], str]) -> list[list[str]]:
+    """Return the transitions, with only the fields that this kind of model has."""
+    rows = ((states[s], actions[a], states[to], source(p), source(r)) for s, a, to, p, r in mdp.transitions)
+    kept = itemgetter(*map(MDP._columns.index, mdp._columns))
+    return [list(kept(row)) for row in rows]
 
 
 def _texts(labels: Iterable[Hashable], what: str) -> tuple[dict[Hashable, str], list[str]]:

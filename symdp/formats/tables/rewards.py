@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from symdp.errors import LabelError, ReadError
-from symdp.formats.disk import ending_of, read_text
-from symdp.formats.files.conventions import counted
-from symdp.formats.files.document import Entries, Node, parse_document
+from symdp.formats.files.document import Entries, Node, is_document, read_document
 from symdp.formats.names import Names
+from symdp.formats.places import prefixed
 from symdp.formats.tables.spreadsheet import Grid, Row, Sheet, find_sheet, label_in, no_header, read_grids
+from symdp.model.notes import counted
 from symdp.model.reading.columns import column_of
 
 _EXPECTED = "the columns state and reward (or cost), and perhaps action and next_state; or state and each action"
@@ -42,8 +42,8 @@ def read_rewards(path: Path, states: Sequence[Hashable], actions: Sequence[Hasha
     """
     state_names, action_names = Names(states, "state"), Names(actions, "action")
     entries: Iterable[_Entry]
-    if ending_of(path) in (".yaml", ".yml", ".json"):
-        rewards, entries = Rewards(str(path)), _from_document(parse_document(read_text(path), path), path, ())
+    if is_document(path):
+        rewards, entries = Rewards(str(path)), _from_document(read_document(path), path, ())
     else:
         grids = [grid for grid in read_grids(path) if grid.name != matrix]
         if not grids:
@@ -87,10 +87,8 @@ def _from_document(node: Node, path: Path, labels: tuple[str, ...]) -> Iterator[
 
 
 def _entry(sheet: Sheet, line: int, labels: Sequence[str], cell: str) -> _Entry:
-    try:
+    with prefixed(f"{sheet.name}, line {line}: reward"):
         return _Entry(line, labels, sheet.required_number(cell))
-    except ReadError as error:
-        raise ReadError(f"{sheet.name}, line {line}: reward: {error}") from None
 
 
 def _columns(titles: Sequence[str]) -> dict[str, int]:

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Sequence
 from unicodedata import normalize
 
 from symdp.errors import SymdpError
-from symdp.formats.files.conventions import KINDS, kind_of
-from symdp.formats.files.saving import settings_of
+from symdp.formats.files.conventions import kind_of
+from symdp.formats.files.saving import rows_as_text, settings_of
 from symdp.formats.files.source import source_printer
 from symdp.formats.names import all_actions, texts_of
 from symdp.formats.tables.spreadsheet import FORMULA, SETTINGS_SHEET
 from symdp.model.mdp import MDP, gamma
-from symdp.model.validation import note
+from symdp.model.notes import note
 
 _CELLFUL = re.compile(r".{1,30000}(?:$|, (?! ))|.+")  # a long list goes on in the next row
 
@@ -67,10 +67,9 @@ def _rows(mdp: MDP) -> list[list[str]]:
     for text in (*states.values(), *actions.values()):
         if not text or text != normalize("NFC", text.strip()) or not text.isprintable():
             raise SymdpError(f"a table cannot hold the label {text!r}: rename it, or save as YAML")
-    titles = ["state", "action", "next_state", "probability", "cost" if mdp.objective == "minimize" else "reward"]
-    rows = [[states[s], actions[a], states[to], source(p), source(r)] for s, a, to, p, r in mdp.transitions]
-    kept = list(map(MDP._columns.index, KINDS[kind_of(mdp)]._columns))
-    return [[f"'{row[k]}" if FORMULA.match(row[k]) else row[k] for k in kept] for row in (titles, *rows)]
+    renamed = {"next state": "next_state", "reward": "cost" if mdp.objective == "minimize" else "reward"}
+    rows = [renamed.get(column, column) for column in mdp._columns], *rows_as_text(mdp, states, actions, source)
+    return [[f"'{cell}" if FORMULA.match(cell) else cell for cell in row] for row in rows]
 
 
 def _with_ends(mdp: MDP) -> list[list[str]]:

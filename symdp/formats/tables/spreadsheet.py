@@ -15,13 +15,12 @@ from unicodedata import normalize
 
 from symdp.errors import LimitError, ReadError
 from symdp.formats.disk import ending_of, expanded, read_text, split_sheet
-from symdp.formats.files.conventions import progress
 from symdp.model.labels import unknown
+from symdp.model.notes import progress
 
 MAX_ROWS = 1_000_000
 MAX_LINES_ABOVE_HEADER = 50
 MAX_COLUMNS = 2_000
-ENDINGS = (".csv", ".tsv", ".xlsx")
 SETTINGS_SHEET = "symdp"  # where a saved workbook has all but the transitions
 NO_VALUE = {"", "-", "–", "—", "na", "n/a", "nan", "null", "none"}
 FORMULA = re.compile(r"'*[-=+@](?![\d.]+$)")  # text that a spreadsheet would run, unless an apostrophe comes first
@@ -147,6 +146,11 @@ text and type the fraction again, or type it after an apostrophe, as in '1/3
     """
     if _DATE.fullmatch(text):
         raise ReadError(f"{text!r} is a date, which is what a spreadsheet makes of a fraction: {_DATE_CURE}")
+
+
+def is_table(path: Path) -> bool:
+    """Return whether a spreadsheet saved the file, if only as a kind of workbook that is then refused."""
+    return ending_of(path) in (".csv", ".tsv", ".xlsx", *_OTHER_WORKBOOKS)
 
 
 def refuse_other_workbook(path: Path) -> None:

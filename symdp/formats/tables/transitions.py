@@ -5,10 +5,9 @@ from functools import cache
 from pathlib import Path
 
 from symdp.errors import Fault, ModelError, ReadError
-from symdp.formats.files.conventions import KINDS, counted
 from symdp.formats.files.document import Entries, parse_yaml
-from symdp.formats.files.faults import Finder, Place, located
 from symdp.formats.files.loading import ModelFile
+from symdp.formats.places import Finder, Place, located, prefixed
 from symdp.formats.tables.matrices import Matrix, find_matrix
 from symdp.formats.tables.spreadsheet import (
     NO_VALUE,
@@ -23,10 +22,10 @@ from symdp.formats.tables.spreadsheet import (
 )
 from symdp.model.dynamics import refuse_beyond
 from symdp.model.mdp import MDP
-from symdp.model.processes import MarkovChain
+from symdp.model.notes import counted, note
+from symdp.model.processes import MarkovChain, kind_with
 from symdp.model.reading.columns import column_of, flag_in, positions
 from symdp.model.reading.matrices import SquareMatrix, matrix_table
-from symdp.model.validation import note
 
 _EXPECTED = "the columns state, action, next_state, probability and reward"
 _MOST_FAULTS = 1000
@@ -86,10 +85,8 @@ def _has_titles(cells: Sequence[str]) -> bool:
 
 def _find_columns(sheet: Sheet, *, is_paid_apart: bool) -> dict[str, int]:
     titles, place = sheet.header.cells, f"{sheet.name}, line {sheet.header.line}"
-    try:
+    with prefixed(place):
         where = positions(titles)
-    except ReadError as error:
-        raise ReadError(f"{place}: {error}") from None
     if "gamma" in where:
         raise ReadError(f"{place}: remove the column {titles[where['gamma']]!r}, and give the discount with --gamma")
     if "cost" in where and where.setdefault("reward", where["cost"]) != where["cost"]:
@@ -139,14 +136,14 @@ def _from_matrix(matrix: Matrix, file: ModelFile) -> MDP:
                 raise ReadError(f"{name}: the matrix has a column {state!r}, but no such row: {cure}")
             numbers.append([0 for _ in states])
             lines.append(matrix.sheet.header.line)
-    kind = KINDS["chain" if file.rewards is None else "mrp"]
+    kind = kind_with(actions=False, rewards=file.rewards is not None)
     table = matrix_table(SquareMatrix(numbers, states), None)
     table.floats.text_is_printed = True
     return file.built(kind, table, _placer(name, lines), matrix=name)
 
 
 def _from_rows(sheet: Sheet, where: Mapping[str, int], file: ModelFile) -> MDP:
-    kind = KINDS["mdp" if "action" in where else "mrp" if "reward" in where or file.rewards else "chain"]
+    kind = kind_with(actions="action" in where, rewards="reward" in where or file.rewards is not None)
     used = [row for row in sheet.rows if any(row.cells[k] for k in where.values()) and not row.is_comment]
     place = _placer(sheet.name, [row.line for row in used])
     reader = _RowReader(sheet, where, [c for c in kind._columns if c != "reward" or "reward" in where], file)

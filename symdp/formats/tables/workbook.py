@@ -16,7 +16,7 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell, MergedCell, WriteOnl
 
 from symdp.errors import LimitError, ReadError, SymdpError
 from symdp.formats.disk import read_bytes
-from symdp.formats.files.conventions import progress
+from symdp.model.notes import progress
 from symdp.syntax.numbers import DOUBLE, Float
 
 MAX_UNPACKED_BYTES = 200_000_000

@@ -16,11 +16,11 @@ from symdp.formats.tools.optional import library
 from symdp.model.building.variants import with_costs_negated
 from symdp.model.labels import Action, State
 from symdp.model.mdp import MDP, Number
+from symdp.model.notes import note
 from symdp.model.question import At, instantiate
 from symdp.model.reading.floats import Floats
 from symdp.model.reading.matrices import numbered_names
 from symdp.model.reading.rows import Table, Unread
-from symdp.model.validation import note
 
 MAX_DENSE_ENTRIES = 100_000_000
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from symdp.errors import Fault, ModelError, SymdpError
-from symdp.formats.files.conventions import KINDS, kind_of
 from symdp.model.dynamics import ONLY_ACTION, refuse_beyond
 from symdp.model.labels import Action, State, is_label
 from symdp.model.mdp import MDP, Number
+from symdp.model.processes import kind_with
 from symdp.model.question import At, instantiate
-from symdp.model.ranges import listed
 from symdp.model.reading.floats import Floats
 from symdp.model.reading.rows import Table, Unread
+from symdp.model.validation import listed
 
 if TYPE_CHECKING:
     import networkx
@@ -52,7 +52,7 @@ def to_networkx(mdp: MDP, *, at: At = None, gamma: Number | None = None) -> netw
     )
     graph.add_nodes_from(model.graph.nodes(data=True))
     networkx.set_node_attributes(graph, dict(model.cells or {}), "cell")
-    kept = [name for name in ("action", "probability", "reward") if name in KINDS[kind_of(model)]._columns]
+    kept = [name for name in ("action", "probability", "reward") if name in model._columns]
     for k, row in enumerate(model.transitions):
         graph.add_edge(row.state, row.next_state, row=k, **{name: getattr(row, name) for name in kept})
     return graph
@@ -101,7 +101,7 @@ def from_networkx(
     refuse_beyond(graph.number_of_edges(), len(graph))
     edges = sorted(graph.edges(data=True), key=lambda edge: _position(edge[2].get("row")))
     present = dict.fromkeys(name for _, _, attributes in edges for name in attributes)
-    kind = KINDS["mdp" if action in present else "mrp" if reward in present else "chain"]
+    kind = kind_with(actions=action in present, rewards=reward in present)
     # A name that was asked for must be there, or a slip of the pen would give another kind of model
     needed = [name for name, usual in ((action, "action"), (probability, "probability"), (reward, "reward"))
               if name != usual or (usual != "probability" and usual in kind._columns)]  # fmt: skip

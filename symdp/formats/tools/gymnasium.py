@@ -8,13 +8,14 @@ from symdp.errors import Fault, ModelError, SymdpError
 from symdp.formats.tools.floats import require_numbers
 from symdp.formats.tools.optional import library
 from symdp.model.building.variants import with_costs_negated
-from symdp.model.dynamics import fields_of, refuse_beyond
+from symdp.model.dynamics import refuse_beyond
 from symdp.model.labels import State, built_in, is_label
 from symdp.model.mdp import MDP, Number, gamma
+from symdp.model.notes import note
 from symdp.model.question import At, instantiate
 from symdp.model.reading.floats import Floats
 from symdp.model.reading.rows import Table, Unread
-from symdp.model.validation import note
+from symdp.model.validation import fields_of
 
 _MOVES = {"FrozenLakeEnv": ("left", "down", "right", "up"), "CliffWalkingEnv": ("up", "right", "down", "left")}
 _HARMLESS_WRAPPERS = ("OrderEnforcing", "PassiveEnvChecker", "Record", "Render", "HumanRendering")

@@ -7,8 +7,8 @@ import numpy as np
 
 from symdp.errors import Fault, ModelError
 from symdp.model import dynamics
+from symdp.model.notes import note
 from symdp.model.reading.arrays import as_array, as_stack, count_nonzero, dense, is_stack, row_of, scalars
-from symdp.model.validation import note
 
 
 class Choice(NamedTuple):

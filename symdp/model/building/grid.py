@@ -10,6 +10,7 @@ from sympy import Expr
 from symdp.errors import Fault, LimitError, ModelError, ReadError, suggestion
 from symdp.model.building.directions import BY_ARROW, DIRECTIONS, DOWN, LEFT, RIGHT, UP, Direction
 from symdp.model.mdp import MDP
+from symdp.model.validation import listed
 from symdp.syntax.numbers import exact
 
 MAX_CELLS = 40_000
@@ -112,8 +113,7 @@ class _Grid:
         self.marks = _read_map(drawing, ("map",))
         self.counts = Counter(self.marks.values())
         self.starts = [cell for cell, mark in self.marks.items() if mark == _START]
-        listed = terminal if isinstance(terminal, Iterable) and not isinstance(terminal, str) else [terminal]
-        self.terminal = {self.mark(mark, "terminal", mark) for mark in listed} | {_TERMINAL}
+        self.terminal = {self.mark(mark, "terminal", mark) for mark in listed(terminal)} | {_TERMINAL}
         self.rewards = self.payments(rewards, "rewards")
         self.cliffs = self.payments(cliffs, "cliffs")
         self.exits = self.payments(exits, "exits")
@@ -192,12 +192,9 @@ class _Grid:
         elif mark not in self.terminal:
             outcome_of = {move: self.outcome(cell, move) for move in DIRECTIONS}
             for action in DIRECTIONS:
-                outcomes: dict[tuple[str, Expr], Expr] = {}
                 for move, chance in zip((action, *_SIDEWAYS[action]), self.chances, strict=True):
-                    outcome = outcome_of[move]
                     if chance is not sympy.S.Zero:
-                        outcomes[outcome] = outcomes[outcome] + chance if outcome in outcomes else chance
-                yield from ((state, action.name, to, chance, reward) for (to, reward), chance in outcomes.items())
+                        yield state, action.name, outcome_of[move][0], chance, outcome_of[move][1]
 
     def outcome(self, cell: _Cell, move: Direction) -> tuple[str, Expr]:
         target = (cell[0] + move.rows, cell[1] + move.columns)

@@ -10,10 +10,10 @@ from symdp.errors import Fault, LimitError, ModelError
 from symdp.model import dynamics
 from symdp.model.labels import Action, ByLabel, State, is_label
 from symdp.model.mdp import MDP, Number
-from symdp.model.ranges import listed
+from symdp.model.notes import log, note
 from symdp.model.reading.rows import Columns, Table, Unread
 from symdp.model.reading.shapes import unread_outcomes
-from symdp.model.validation import log, note
+from symdp.model.validation import listed
 
 _PROGRESS_EVERY = 50_000
 

@@ -1,26 +1,27 @@
 """The same problem in another form: with or without terminal states, or with rewards given by state or action."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from inspect import signature
 from typing import Any
 
 import sympy
 
-from symdp.algebra.numbers.field import normal
 from symdp.algebra.signs.bounds import Bounds
 from symdp.errors import SymdpError
-from symdp.model.dynamics import ONLY_ACTION, Dynamics, Outcome, fields_of, merged
+from symdp.model.dynamics import ONLY_ACTION, Dynamics, Outcome, merged, only_rests
 from symdp.model.labels import Action, ByLabel, LabelMap, State, unknown
 from symdp.model.mdp import MDP, Number, Transitions
+from symdp.model.notes import note
 from symdp.model.policy import Policy
 from symdp.model.processes import MRP, MarkovChain
 from symdp.model.question import instantiate, minimizes
-from symdp.model.ranges import listed
 from symdp.model.reading.columns import is_frame
-from symdp.model.reading.rows import name_for_the_end
-from symdp.model.validation import Validator, note, symbols_within
+from symdp.model.reading.outcomes import read_dynamics
+from symdp.model.reading.rewards import flattened, pay, read_rewards
+from symdp.model.reading.rows import Table, Unread
+from symdp.model.validation import Validator, fields_of, listed, symbols_within
 
-Table = ByLabel[Number | ByLabel[Number]]
+Rewards = ByLabel[Number | ByLabel[Number]]
 
 _MODEL_ARGUMENTS = [name for name, given in signature(MDP).parameters.items() if given.kind == given.KEYWORD_ONLY]
 
@@ -77,14 +78,20 @@ def as_episodic(mdp: MDP) -> MDP:
     >>> as_episodic(MDP([("s", "quit", "end", 1, 5), ("end", "stay", "end", 1, 0)])).terminal
     ('end',)
     """
-
-    def absorbs(state: State, row: Mapping[Action, tuple[Outcome, ...]]) -> bool:
-        return all(o.next_state == state and normal(o.reward) == 0 for outcomes in row.values() for o in outcomes)
-
-    dynamics = {state: {} if absorbs(state, row) else row for state, row in instantiate(mdp).mdp._dynamics.items()}
+    rows = instantiate(mdp).mdp._dynamics.items()
+    dynamics = {state: {} if only_rests(state, row) else row for state, row in rows}
     if all(dynamics.values()):
         raise SymdpError("no state only returns to itself with reward 0, so the task has no episodes")
     return _restructured(mdp, dynamics)
+
+
+def repaid(mdp: MDP, reward_of: Callable[[State, Outcome], sympy.Expr]) -> MDP:
+    """Return the model with another reward for each outcome of each state."""
+    dynamics = {
+        state: {a: merged(o._replace(reward=reward_of(state, o)) for o in outcomes) for a, outcomes in row.items()}
+        for state, row in mdp._dynamics.items()
+    }
+    return paying(mdp._changed(_dynamics=dynamics))
 
 
 def with_costs_negated(mdp: MDP) -> MDP:
@@ -92,19 +99,15 @@ def with_costs_negated(mdp: MDP) -> MDP:
     if not minimizes(mdp):
         return mdp
     note("the model minimises costs, so they are given as negative rewards, and values change sign")
-    dynamics = {
-        state: {action: tuple(Outcome(p, to, -cost) for p, to, cost in outcomes) for action, outcomes in row.items()}
-        for state, row in mdp._dynamics.items()
-    }
-    return mdp._changed(_dynamics=dynamics, objective="maximize")
+    return repaid(mdp, lambda state, outcome: -outcome.reward)._changed(objective="maximize")
 
 
 def with_rewards(
     transitions: MDP | Transitions,
     *,
-    on_leaving: Table | None = None,
-    on_entering: Table | None = None,
-    on_action: Table | None = None,
+    on_leaving: Rewards | None = None,
+    on_entering: Rewards | None = None,
+    on_action: Rewards | None = None,
     **model: Any,
 ) -> MDP:
     """Return the model whose rewards are given by state, R(s), or by state and action, r(s, a).
@@ -152,22 +155,14 @@ def with_rewards(
         validator.allowed = set(mdp._known_symbols)
     leaving = state_table(validator, mdp, on_leaving, "on_leaving")
     entering = state_table(validator, mdp, on_entering, "on_entering")
-    acting = _action_table(validator, mdp, on_action)
+    rows = mdp._dynamics
+    table = Table({s: {a: Unread(*zip(*some, strict=True)) for a, some in row.items()} for s, row in rows.items()})
+    paid = read_rewards(validator, table, _by_pair(validator, on_action), mdp.terminal, MDP._columns[:-1], "on_action")
     validator.finish()
-
-    def paid(state: State, action: Action, next_state: State) -> sympy.Expr:
-        return sympy.Add(leaving.get(state, 0), entering.get(next_state, 0), acting.get((state, action), 0))
-
-    dynamics = {
-        state: {a: merged(Outcome(p, s, paid(state, a, s)) for p, s, _ in outcomes) for a, outcomes in row.items()}
-        for state, row in mdp._dynamics.items()
-    }
-    if exits := [state for state in mdp.terminal if normal(leaving.get(state, sympy.S.Zero)) != 0]:
-        done = name_for_the_end(dynamics)
-        action = ONLY_ACTION if isinstance(mdp, MRP) else "exit"
-        dynamics |= {state: {action: (Outcome(sympy.S.One, done, leaving[state]),)} for state in exits}
-        dynamics[done] = {}
-    return paying(_restructured(declaring(mdp, validator), dynamics))
+    paid |= {(state,): reward for state, reward in leaving.items()}
+    paid |= {(state, action, to): entering[to] for state, action, to, _, _ in mdp.transitions if to in entering}
+    dynamics, _ = read_dynamics(validator, table, pay(validator, table, paid, mdp.terminal, mdp._columns), mdp._columns)
+    return paying(_restructured(declaring(mdp, validator), rows | dynamics))
 
 
 def _unpaid(transitions: Transitions, model: Mapping[str, Any]) -> MDP:
@@ -197,7 +192,7 @@ def paying(mdp: MDP) -> MDP:
     return object.__new__(MRP)._fill(**mdp.__getstate__()) if isinstance(mdp, MarkovChain) else mdp
 
 
-def state_table(validator: Validator, mdp: MDP, table: Table | None, name: str) -> dict[State, sympy.Expr]:
+def state_table(validator: Validator, mdp: MDP, table: Rewards | None, name: str) -> dict[State, sympy.Expr]:
     """Read a number for each of some states."""
     if table is not None and not isinstance(table, Mapping):
         validator.fault(name, f"expected a mapping from states to numbers, not {table!r:.80}")
@@ -211,27 +206,12 @@ def state_table(validator: Validator, mdp: MDP, table: Table | None, name: str) 
     return read
 
 
-def _action_table(validator: Validator, mdp: MDP, table: Table | None) -> dict[tuple[State, Action], sympy.Expr]:
-    if table is not None and not isinstance(table, Mapping):
+def _by_pair(validator: Validator, table: Rewards | None) -> Iterator[tuple[tuple[State, Action], object]]:
+    if not isinstance(table, Mapping | None):
         validator.fault("on_action", f"expected a mapping from (state, action) to rewards, not {table!r:.80}")
-        return {}
-    entries = []
-    for key, value in (table or {}).items():
-        if isinstance(value, Mapping):
-            entries += [(key, action, reward) for action, reward in value.items()]
-        elif pair := fields_of(key, 2):
-            entries.append((pair[0], pair[1], value))
+        return
+    for keys, reward in flattened(table or {}):
+        if pair := fields_of(keys, 2) or fields_of(keys[0], 2):
+            yield (pair[0], pair[1]), reward
         else:
-            validator.fault("on_action", f"expected (state, action) as a key, not {key!r}; R(s) goes in on_leaving")
-    read = {}
-    for state, action, reward in entries:
-        place = f"on_action, state {state!r}"
-        if state not in mdp.actions:
-            validator.fault("on_action", unknown("state", state, mdp.states))
-        elif action not in mdp.actions[state]:
-            validator.fault(place, unknown("action", action, mdp.actions[state]))
-        elif (state, action) in read:
-            validator.fault(place, f"the reward of {action!r} is given twice")
-        elif (number := validator.number(reward, place, f"reward of {action!r}", ())) is not None:
-            read[state, action] = number
-    return read
+            validator.fault("on_action", f"expected (state, action) as a key, not {keys[0]!r}; R(s) goes in on_leaving")

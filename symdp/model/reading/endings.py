@@ -2,9 +2,8 @@
 
 from symdp.errors import SymdpError
 from symdp.model.labels import State, is_label
-from symdp.model.ranges import listed
 from symdp.model.reading.rows import Table, name_for_the_end
-from symdp.model.validation import Validator
+from symdp.model.validation import Validator, listed
 
 
 def read_terminal(validator: Validator, terminal: object, table: Table) -> tuple[State, ...]:

@@ -6,11 +6,11 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from symdp.algebra.signs.domain import Domain
-from symdp.model.dynamics import Dynamics, fields_of
+from symdp.model.dynamics import Dynamics
 from symdp.model.labels import Action, LabelMap, State, is_label, squeezed, unknown
 from symdp.model.policy import Policy, completed, read_choices, tabulated
 from symdp.model.ranges import Distribution
-from symdp.model.validation import Validator
+from symdp.model.validation import Validator, fields_of
 
 _Actions = Mapping[State, tuple[Action, ...]]
 

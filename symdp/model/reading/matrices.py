@@ -9,11 +9,11 @@ from symdp.algebra.numbers.field import normal
 from symdp.errors import Fault, ModelError, SymdpError
 from symdp.model.dynamics import MAX_ARRAY_TRANSITIONS, ONLY_ACTION, refuse_beyond
 from symdp.model.labels import State, built_in, is_label, unknown
-from symdp.model.ranges import listed
+from symdp.model.notes import note
 from symdp.model.reading.columns import cells_of, column_of, is_flag, is_frame, with_named_index
 from symdp.model.reading.floats import Floats
 from symdp.model.reading.rows import Columns, Table, Unread
-from symdp.model.validation import note
+from symdp.model.validation import listed
 from symdp.syntax.numbers import exact
 
 CHAIN = ("state", "next state", "probability")  # the columns that a matrix stands for

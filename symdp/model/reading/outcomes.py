@@ -8,9 +8,10 @@ import sympy
 from symdp.errors import SymdpError
 from symdp.model.dynamics import Dynamics, Outcome, merged
 from symdp.model.labels import Action, State, squeezed, unknown
+from symdp.model.notes import log
 from symdp.model.ranges import Distribution
 from symdp.model.reading.rows import Columns, Table, Unread, place_of
-from symdp.model.validation import Validator, log
+from symdp.model.validation import Validator
 
 _MOST_SUGGESTIONS = 20  # each one searches all states
 _MOST_ACTIONS_COMPARED = 20

@@ -1,10 +1,11 @@
 """Rewards that are kept apart from the transitions: by state, by state and action, or by transition."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any
 
 import sympy
 
+from symdp.algebra.numbers.field import normal
 from symdp.errors import Fault, ModelError, SymdpError
 from symdp.model.dynamics import ONLY_ACTION
 from symdp.model.labels import State, unknown
@@ -80,15 +81,13 @@ def _without_repeats(keys: list[Hashable], values: list[object]) -> dict[Hashabl
 
 
 def pay(
-    validator: Validator, table: Table, rewards: Mapping[Any, object], terminal: tuple[State, ...], columns: Columns
+    validator: Validator, table: Table, paid: Mapping[_Key, sympy.Expr], terminal: tuple[State, ...], columns: Columns
 ) -> tuple[State, ...]:
     """Put the rewards into the table, and return the states that are then terminal.
 
     Rewards of several kinds add up. A terminal state with a reward is worth it, as in Russell & Norvig: it gets one
     last move, to a new terminal state.
     """
-    states = table.states() | dict.fromkeys(terminal)
-    paid = _read(validator, table, rewards, states, columns)
     by_transition = {key[:2] for key in paid if len(key) == 3}
     for state, choices in table.rows.items():
         for action, unread in choices.items():
@@ -98,13 +97,13 @@ def pay(
             else:
                 each = [base] * len(unread.next_states)
             choices[action] = unread._replace(rewards=each)
-    leaving = [key[0] for key, reward in paid.items() if len(key) == 1 and reward != 0]
+    leaving = [key[0] for key, reward in paid.items() if len(key) == 1 and normal(reward) != 0]
     for state in leaving:
         if state not in terminal and not table.rows.get(state):
             validator.fault("rewards", f"{state!r} is never left: declare it terminal", ("rewards", state))
     told = "the reward of a state is paid on leaving it"
     if exits := [state for state in terminal if state in leaving]:
-        end, action = name_for_the_end(states), "exit" if "action" in columns else ONLY_ACTION
+        end, action = name_for_the_end({*table.states(), *terminal}), "exit" if "action" in columns else ONLY_ACTION
         table.rows |= {state: {action: Unread([1], [end], [paid[state,]])} for state in exits}
         terminal = (*(state for state in terminal if state not in exits), end)
         told += f", so a terminal state with a reward is left once, for the new terminal state {end!r}"
@@ -113,13 +112,20 @@ def pay(
     return terminal
 
 
-def _read(
-    validator: Validator, table: Table, rewards: Mapping[Any, object], states: dict[State, None], columns: Columns
+def read_rewards(
+    validator: Validator,
+    table: Table,
+    entries: Iterable[tuple[_Key, object]],
+    terminal: tuple[State, ...],
+    columns: Columns,
+    argument: str = "rewards",
 ) -> dict[_Key, sympy.Expr]:
+    """Read rewards, each under the keys that lead to it."""
     paid: dict[_Key, sympy.Expr] = {}
+    states = table.states() | dict.fromkeys(terminal)
     actions = {action for choices in table.rows.values() for action in choices}
-    for given, value in _flattened(rewards, ()):
-        place, path = f"rewards, {given[0] if len(given) == 1 else given!r}", ("rewards", *given)
+    for given, value in entries:
+        place, path = f"{argument}, {given[0] if len(given) == 1 else given!r}", (argument, *given)
         reward = validator.number(validator.floats.number(value), place, "", path)
         try:
             key = _key(given, table, states, columns)
@@ -136,10 +142,10 @@ def _read(
     return paid
 
 
-def _flattened(rewards: Mapping[Any, object], above: _Key) -> Iterator[tuple[_Key, object]]:
+def flattened(rewards: Mapping[Any, object], above: _Key = ()) -> Iterator[tuple[_Key, object]]:
     for key, value in rewards.items():
         if isinstance(value, Mapping) and len(above) < 2:
-            yield from _flattened(value, (*above, key))
+            yield from flattened(value, (*above, key))
         else:
             yield (*above, key), value
 

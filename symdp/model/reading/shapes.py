@@ -6,13 +6,12 @@ from typing import Any
 
 from symdp.errors import Fault, ModelError, SymdpError
 from symdp.model import dynamics
-from symdp.model.dynamics import ONLY_ACTION, fields_of, refuse_beyond
+from symdp.model.dynamics import ONLY_ACTION, refuse_beyond
 from symdp.model.labels import Action, State, is_label
-from symdp.model.ranges import listed
 from symdp.model.reading.columns import Header, cells_of, flag_in, header_of, is_flag, is_frame, with_named_index
 from symdp.model.reading.matrices import CHAIN, as_matrix, matrix_table
 from symdp.model.reading.rows import Columns, Table, Unread, place_of
-from symdp.model.validation import Path
+from symdp.model.validation import Path, fields_of, listed
 
 _Entry = tuple[object, State, object, bool, Path]  # one of each column of Unread
 

@@ -1,10 +1,10 @@
-"""Telling where in a file a model or a policy is at fault."""
+"""Telling where in a file an error is."""
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from symdp.errors import Fault, LimitError, ModelError
+from symdp.errors import Fault, LabelError, LimitError, ModelError, ReadError
 
 
 class Place(NamedTuple):
@@ -18,6 +18,15 @@ class Place(NamedTuple):
 
 
 Finder = Callable[[tuple[Hashable, ...]], Place | int | None]  # where a fault's path leads
+
+
+@contextmanager
+def prefixed(place: object) -> Iterator[None]:
+    """Put the place before the cause, if the block cannot read some text or does not know a label."""
+    try:
+        yield
+    except (ReadError, LabelError) as error:
+        raise type(error)(f"{place}: {error}") from None
 
 
 @contextmanager
