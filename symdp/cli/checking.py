@@ -25,6 +25,7 @@ from symdp.formats.disk import as_path, expanded, read_text
 WRONG = 1
 
 _WRITTEN = (".tex", ".md", ".txt")
+_FOR_OUTPUT = {"-o", "--output", "--save", "--derive", "--help"}
 _WITHOUT_A_RESULT = (
     "check",
     "convert",
@@ -169,7 +170,7 @@ def _result_of(command: str) -> object:
     except ValueError as error:
         raise SymdpError(f"--of: {error}") from None
     words, caught = words[1:] if words[:1] == ["symdp"] else words, list[object]()
-    if not words or words[0] in _WITHOUT_A_RESULT or {"-o", "--output", "--derive", "--help"} & set(words):
+    if not words or words[0] in _WITHOUT_A_RESULT or _FOR_OUTPUT & set(words):
         raise SymdpError("--of: give a command that answers a question, and no options for its output")
     before = CAUGHT.set(caught)
     try:

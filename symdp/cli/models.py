@@ -115,6 +115,6 @@ def rewrite(
         mdp = symdp.with_rewards(mdp, on_leaving=leaving, on_entering=entering, on_action=by_pair or None)
     if continuing:
         mdp = symdp.as_continuing(mdp)
-    output.emit(mdp)
     if save:
         symdp.save(mdp, save)
+    output.emit(mdp)

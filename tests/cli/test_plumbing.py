@@ -63,6 +63,52 @@ def test_no_command_writes_over_an_input_or_another_output(folder, line):
     assert not list(folder.glob("new.*"))
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "rewrite own.yaml --continuing -o new.txt --save new.foo",
+        "change-rewards own.yaml --add 1 -o new.txt --save new.foo",
+    ],
+)
+def test_nothing_is_written_if_the_model_cannot_be_saved(folder, line):
+    assert symdp(*line.split()).status == 2
+    assert not list(folder.glob("new.*"))
+
+
+@pytest.mark.parametrize(
+    ("line", "name", "text"),
+    [
+        ("iterate own.yaml --initial", "v.csv", "state,v,w\ns,n/a,1"),
+        ("iterate own.yaml --initial", "v.csv", "state,v\ns,"),
+        ("iterate own.yaml --initial", "v.yaml", "\ns: 3-Jan"),
+        ("iterate own.yaml --initial", "v.json", '\n{"s": true}'),
+        ("evaluate own.yaml --policy", "pi.yaml", "\ns: {a: null}"),
+        ("estimate", "seen.csv", "episode,state,action,reward\n1,s,a,NA\n1,t,,"),
+    ],
+)
+def test_a_missing_number_or_a_date_in_a_file_is_not_taken_for_symbols(folder, line, name, text):
+    (folder / name).write_text(text)
+    done = symdp(*line.split(), name)
+    assert done.status == 2
+    assert re.search(f"{name}, line 2: .*(expected a number, not|is a date|has no number)", done.err)
+
+
+@pytest.mark.parametrize(
+    ("line", "clean", "saved"),
+    [
+        ("iterate ends.yaml --gamma 1 --initial", "state,v\ns,3", ",state,v,,\n0,s,3,,\n1,end,NA,,"),
+        ("evaluate ends.yaml --policy", "state,a,b\ns,0,1", "state,a,b\ns,-,1\nend,-,-"),
+        ("estimate", "episode,state,action,reward\n1,s,a,2\n1,t,,", "episode,state,action,reward\n1,s,a,2\n1,t,NA,NA"),
+    ],
+)
+def test_blank_columns_and_marks_for_an_empty_cell_change_nothing(folder, line, clean, saved):
+    (folder / "ends.yaml").write_text("terminal: [end]\ntransitions: [[s, a, s, 1, 1], [s, b, end, 1, 2]]")
+    (folder / "clean.csv").write_text(clean)
+    (folder / "saved.csv").write_text(saved)
+    done = symdp(*line.split(), "saved.csv")
+    assert (done.status, done.out) == (0, symdp(*line.split(), "clean.csv").out)
+
+
 @pytest.mark.parametrize("ending", [".docx", ".XML", ".ipynb", ".yaml", ".png"])
 def test_an_ending_that_names_another_format_is_refused_unless_the_format_is_given(folder, ending):
     refused = symdp("solve", "own.yaml", "-o", f"notes{ending}")

@@ -92,3 +92,8 @@ def test_transposing_the_map_transposes_the_model(rows):
     assert {(mirror[s], mirror[a], mirror[to], *rest) for s, a, to, *rest in first.transitions} == set(
         second.transitions
     )
+
+
+def test_a_named_policy_may_be_the_uniform_one():
+    mdp = gridworld("S . T", policies={"random": "uniform"})
+    assert mdp.policies["random"] == mdp.policy("uniform")

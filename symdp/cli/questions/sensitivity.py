@@ -66,9 +66,9 @@ def change_rewards(
         seconds=seconds,
         **model.given,
     )
-    output.emit(change)
     if save:
         symdp.save(change.changed, save)
+    output.emit(change)
 
 
 def gradient(model: ModelAndPolicy, output: WorkedOutput, start: Start = None) -> None:

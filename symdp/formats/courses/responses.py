@@ -11,7 +11,8 @@ from unicodedata import normalize
 
 from symdp.errors import ReadError, suggestion
 from symdp.formats.courses.students import ClassList, class_list, column_of, is_bookkeeping, plain, titled
-from symdp.formats.tables.spreadsheet import Row, Sheet, label_in, read_sheet, refuse_date
+from symdp.formats.lookalikes import refuse_date
+from symdp.formats.tables.spreadsheet import Row, Sheet, label_in, read_sheet
 from symdp.model.labels import squeezed
 from symdp.model.notes import note
 from symdp.wording import names

@@ -7,9 +7,8 @@ from unicodedata import normalize
 
 from symdp.errors import Fault, ModelError, ReadError
 from symdp.formats.files.document import Entries, Items, Node
-from symdp.formats.tables.spreadsheet import refuse_date
+from symdp.formats.lookalikes import as_number
 
-_NOT_NUMBERS = {"null", "none", "true", "false", "nan", ".nan", "n/a"}  # as text, these would pass for symbols
 _INFINITY = re.compile(r"\+?(-?)(?:\.(?:inf|Inf|INF)|Infinity)")  # as YAML and Python's json write it
 
 _Path = tuple[Hashable, ...]
@@ -70,10 +69,7 @@ class Fields:
             if infinity := _INFINITY.fullmatch(node):
                 return f"{infinity[1]}oo"
             try:
-                if node.lower() in _NOT_NUMBERS:
-                    raise ReadError(f"expected a number, not {node}")
-                refuse_date(node)
-                self.numbers.add(node)
+                self.numbers.add(as_number(node))
             except ReadError as error:
                 self.fault(str(error), path)
         elif node is None and isinstance(path[-1], str) and path[-1].isdigit():

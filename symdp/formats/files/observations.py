@@ -6,13 +6,16 @@ from pathlib import Path
 from symdp.errors import ReadError
 from symdp.formats.disk import as_path, read_text
 from symdp.formats.files.document import Entries, Items, is_document, read_document
+from symdp.formats.lookalikes import as_number
 from symdp.formats.names import state_names
 from symdp.formats.places import prefixed
-from symdp.formats.tables.spreadsheet import is_table, label_in, read_sheet
+from symdp.formats.tables.spreadsheet import is_blank, is_table, label_in, read_sheet
 from symdp.model.labels import State
 from symdp.model.mdp import MDP
 from symdp.model.reading.columns import column_of
 from symdp.syntax.commas import outer_items
+
+_Row = tuple[str, str, list[str]]  # where it stands, the state, and its numbers
 
 
 def read_by_state(mdp: MDP, text: str, what: str) -> dict[State, list[str]]:
@@ -22,17 +25,20 @@ def read_by_state(mdp: MDP, text: str, what: str) -> dict[State, list[str]]:
     {0: ['1', '1/2'], (1, 2): ['3']}
     """
     path, states = as_path(text), state_names(mdp)
+    rows = _inline_rows(text, what) if path is None else _sheet_rows(path) if is_table(path) else _document_rows(path)
     table: dict[State, list[str]] = {}
-    for place, label, numbers in _inline_rows(text, what) if path is None else _rows(path):
+    for place, label, numbers in rows:
         with prefixed(place):
-            state = states.find(label)
-        if state in table:
-            raise ReadError(f"{place}: {label} is listed twice")
-        table[state] = numbers
+            if (state := states.find(label)) in table:
+                raise ReadError(f"{label} is listed twice")
+            if numbers:
+                table[state] = list(map(as_number, numbers))
+            elif mdp.actions[state]:
+                raise ReadError(f"{label} has no number")
     return table
 
 
-def _inline_rows(text: str, what: str) -> Iterator[tuple[str, str, list[str]]]:
+def _inline_rows(text: str, what: str) -> Iterator[_Row]:
     for item in outer_items(text):
         label, equals, value = (part.strip() for part in item.rpartition("="))
         if not equals:
@@ -40,14 +46,21 @@ def _inline_rows(text: str, what: str) -> Iterator[tuple[str, str, list[str]]]:
         yield what, label, outer_items(value[1:-1]) if value[:1] + value[-1:] == "[]" else [value]
 
 
-def _rows(path: Path) -> Iterator[tuple[str, str, list[str]]]:
-    if is_table(path):
-        sheet = read_sheet(path, lambda cells: len(cells) > 1 and column_of(cells[0]) == "state", "state first")
-        for line, (state, *cells) in sheet.rows:
-            with prefixed(f"{path}, line {line}"):
-                numbers = [sheet.number(cell) for cell in cells]
-            yield f"{path}, line {line}", label_in(state), numbers
-        return
+def _sheet_rows(path: Path) -> Iterator[_Row]:
+    def is_header(cells: Sequence[str]) -> bool:
+        return len(cells) > 1 and column_of(next(filter(None, cells), "")) == "state"
+
+    sheet = read_sheet(path, is_header, "state first")
+    first = next(k for k, title in enumerate(sheet.header.cells) if title)
+    columns = list(filter(sheet.is_used, range(first + 1, len(sheet.header.cells))))
+    for line, cells in sheet.rows:
+        given = [cells[k] for k in columns]
+        with prefixed(place := f"{path}, line {line}"):
+            numbers = [] if all(map(is_blank, given)) else list(map(sheet.number, given))
+        yield place, label_in(cells[first]), numbers
+
+
+def _document_rows(path: Path) -> Iterator[_Row]:
     document = read_document(path)
     if not isinstance(document, Entries):
         raise ReadError(f"{path}: expected a mapping from each state to a number or a list of numbers")
@@ -68,7 +81,7 @@ def read_episodes(text: str) -> list[list[str]]:
     if path is None:
         return [_episode(text, "episode")]
     if is_table(path):
-        return _from_sheet(path)
+        return _sheet_episodes(path)
     if not is_document(path):
         lines = enumerate(read_text(path).split("\n"), 1)
         return [_episode(line, f"{path}, line {k}") for k, line in lines if line.strip()[:1] not in ("", "#")]
@@ -88,7 +101,7 @@ def _episode(line: str, place: str) -> list[str]:
     return outer_items(line)
 
 
-def _from_sheet(path: Path) -> list[list[str]]:
+def _sheet_episodes(path: Path) -> list[list[str]]:
     """Read a row for each time step, as `symdp sample` writes them. An episode's last row has only its state."""
     wanted = ("episode", "state", "action", "reward")
 
@@ -100,6 +113,8 @@ def _from_sheet(path: Path) -> list[list[str]]:
     episodes: dict[str, list[str]] = {}
     for line, cells in sheet.rows:
         episode, state, action, reward = (cells[k] for k in where)
+        if is_blank(action) and is_blank(reward):
+            action = reward = ""
         items = episodes.setdefault(episode, [])
         with prefixed(f"{path}, line {line}"):
             if len(items) % 3:

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from symdp.errors import Fault, LabelError, ModelError, ReadError
 from symdp.formats.files.document import Entries, is_document, read_document
+from symdp.formats.lookalikes import as_number
 from symdp.formats.names import Names, all_actions, state_names
 from symdp.formats.places import located, prefixed
-from symdp.formats.tables.spreadsheet import is_table, read_sheet, refuse_date
+from symdp.formats.tables.spreadsheet import is_blank, is_table, read_sheet
 from symdp.model.mdp import MDP
 from symdp.model.policy import Policy
 from symdp.model.reading.columns import column_of
@@ -112,10 +113,11 @@ def _from_sheet(mdp: MDP, path: Path) -> Iterator[_Choice]:
     for line, cells in sheet.rows:
         with prefixed(f"{path}, line {line}"):
             if wide:
-                yield from (_Choice(line, cells[state], titles[k], sheet.number(cells[k])) for k in wide if cells[k])
+                filled = (k for k in wide if not is_blank(cells[k]))
+                yield from (_Choice(line, cells[state], titles[k], sheet.number(cells[k])) for k in filled)
             elif action := cells[columns.index("action")]:
                 cell = cells[columns.index("probability")] if "probability" in columns else ""
-                yield _Choice(line, cells[state], action, sheet.number(cell) if cell else None)
+                yield _Choice(line, cells[state], action, None if is_blank(cell) else sheet.number(cell))
 
 
 def _policy(mdp: MDP, choices: Iterable[_Choice], lines: dict[Hashable, int | None]) -> Policy:
@@ -133,10 +135,9 @@ def _policy(mdp: MDP, choices: Iterable[_Choice], lines: dict[Hashable, int | No
             place = f"policy, state {state!r}"
             never = choice.probability == "0" and choice.action in every_action
             action = (every_action if never else actions_of(mdp.actions[state])).find(choice.action)
-            refuse_date(choice.probability or "")
             if action in read.setdefault(state, {}) or (read[state] and choice.probability is None):
                 raise ReadError("it is listed twice; to mix actions, give each once with its probability")
-            read[state][action] = "1" if choice.probability is None else choice.probability
+            read[state][action] = "1" if choice.probability is None else as_number(choice.probability)
             lines.setdefault(state, choice.line)
         except (LabelError, ReadError) as error:
             faults.append(Fault(place, str(error), (choice,)))

@@ -88,7 +88,7 @@ def _from_document(node: Node, path: Path, labels: tuple[str, ...]) -> Iterator[
 
 def _entry(sheet: Sheet, line: int, labels: Sequence[str], cell: str) -> _Entry:
     with prefixed(f"{sheet.name}, line {line}: reward"):
-        return _Entry(line, labels, sheet.required_number(cell))
+        return _Entry(line, labels, sheet.number(cell))
 
 
 def _columns(titles: Sequence[str]) -> dict[str, int]:
@@ -117,7 +117,7 @@ def _from_sheet(sheet: Sheet, across: Names, *, has_actions: bool) -> Iterator[_
     where = _columns(titles)
     rows = (row for row in counted(sheet.rows, "reward") if not row.is_comment)
     if not where:
-        state = next((k for k in range(len(titles)) if any(row.cells[k] for row in sheet.rows)), 0)
+        state = next(filter(sheet.is_used, range(len(titles))), 0)
         for line, cells in rows:
             for title, cell in zip(titles[state + 1 :], cells[state + 1 :], strict=True):
                 if cell:

@@ -15,6 +15,7 @@ from unicodedata import normalize
 
 from symdp.errors import LimitError, ReadError
 from symdp.formats.disk import ending_of, expanded, read_text, split_sheet
+from symdp.formats.lookalikes import as_number
 from symdp.model.labels import unknown
 from symdp.model.notes import progress
 
@@ -22,27 +23,15 @@ MAX_ROWS = 1_000_000
 MAX_LINES_ABOVE_HEADER = 50
 MAX_COLUMNS = 2_000
 SETTINGS_SHEET = "symdp"  # where a saved workbook has all but the transitions
-NO_VALUE = {"", "-", "–", "—", "na", "n/a", "nan", "null", "none"}
 FORMULA = re.compile(r"'*[-=+@](?![\d.]+$)")  # text that a spreadsheet would run, unless an apostrophe comes first
 
 _END = "\0"  # no text has it, so it is the last row unless a quote is left open
 _INVISIBLE = " \t\n\xa0\u2009\u202f\u200b\ufeff"
+_NO_VALUE = {"", "-", "–", "—", "na", "n/a", "nan", "null", "none"}
 _OTHER_WORKBOOKS = (".xls", ".xlsm", ".xlsb", ".ods", ".numbers")
 _DAY_NUMBERS = range(36_526, 73_051)  # the years 2000 to 2099, as a spreadsheet counts days
 _Table = TypeVar("_Table")
 
-_MONTH = (
-    "(?:jan(?:v|uary)?|feb(?:ruary)?|mar(?:s|ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sept?(?:ember)?|oct(?:ober)?"
-    "|nov(?:ember)?|dec(?:ember)?|mär|mrz|mai|okt|dez|févr|avr|juin|juil|août|déc|ene|abr|ago|dic|mrt|mei)"
-)
-_DATE = re.compile(
-    rf"""(?: \d\d?(?:-|\.?\ |[./]){_MONTH}\.?(?:[-\ /]\d{{2,4}})?
-           | {_MONTH}\.?[-\ ]\d{{1,4}}(?:,\ \d{{4}})?
-           | \d\d?([/.-])\d\d?\1(?:\d\d|\d{{4}}) | \d{{4}}([/.-])\d\d?\2\d\d? | \d\d?月\d\d?日
-         )(?:[\ T]\d\d?:[\d:]+(?:\ [AP]M)?)?""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_DATE_CURE = "format the column as text and type the fraction again, or type it after an apostrophe, as in '1/3"
 _SIGN = r"[-+−]?"
 _EITHER_WAY = re.compile(rf"{_SIGN}[1-9]\d{{0,2}}([.,])\d{{3}}")
 _DECIMAL = re.compile(rf"{_SIGN}\d+([.,])\d+(?:[eE][-+]?\d+|\s?%)?")
@@ -87,14 +76,18 @@ class Sheet:
         marks = {found[1] for cell in cells if (found := _DECIMAL.fullmatch(cell)) and not _EITHER_WAY.fullmatch(cell)}
         return marks or {"," if self.delimiter == ";" else "."}
 
+    def is_used(self, column: int) -> bool:
+        return any(row.cells[column] for row in self.rows)
+
     def number(self, cell: str) -> str:
         """Return a cell that should hold a number as text for the expression reader: 0,5 is 0.5 and 25% is 0.25.
 
-        A ReadError gives the cause and the cure, but not the place, if it is a date or can be read in two ways.
+        A ReadError gives the cause and the cure, but not the place, if it is no number or can be read in two ways.
         """
+        if is_blank(cell):
+            raise ReadError(f"expected a number, not {repr(cell) if cell else 'an empty cell'}")
         text = cell.removeprefix("'").removeprefix("=").strip()
-        text = text[1:-1] if cell.startswith('="') and cell.endswith('"') else text
-        refuse_date(text)
+        text = as_number(text[1:-1] if cell.startswith('="') and cell.endswith('"') else text)
         if text.startswith("#"):
             raise ReadError(f"{text[:20]!r} is a spreadsheet's error mark: mend the cell and save the file again")
         if text.endswith("%") and text.count("%") == 1 and re.fullmatch(rf"{_SIGN}[\d.,]+\s?%", text):
@@ -112,17 +105,16 @@ class Sheet:
             return f"{mixed[1]}({mixed[2]} + {mixed[3]})"
         return _DECIMAL_COMMA.sub(r"\1.\2", text)
 
-    def required_number(self, cell: str) -> str:
-        """Return ``number(cell)``, but refuse the words for no value, which would pass for symbols."""
-        if cell.lower() in (*NO_VALUE, "true", "false"):
-            raise ReadError(f"expected a number, not {repr(cell) if cell else 'an empty cell'}")
-        return self.number(cell)
-
     def probability(self, cell: str) -> str:
         if len(cell) == 5 and cell.isdecimal() and int(cell) in _DAY_NUMBERS:
             cure = "format the column as text and type the fraction again"
             raise ReadError(f"{cell} is the day number of a date, made from a fraction: {cure}")
-        return self.required_number(cell)
+        return self.number(cell)
+
+
+def is_blank(cell: str) -> bool:
+    """Return whether a cell for a number is empty, or says that there is none."""
+    return cell.lower() in _NO_VALUE
 
 
 def hundredths(number: str) -> str:
@@ -133,19 +125,6 @@ def hundredths(number: str) -> str:
 def label_in(cell: str) -> str:
     """Return the name in a cell, without the apostrophe that keeps a spreadsheet from running it."""
     return normalize("NFC", cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell)
-
-
-def refuse_date(text: str) -> None:
-    """Raise a ReadError if a number's text is a date, which would otherwise pass for a difference or a quotient.
-
-    >>> refuse_date("1/3")
-    >>> refuse_date("3-Jan")
-    Traceback (most recent call last):
-    symdp.errors.ReadError: '3-Jan' is a date, which is what a spreadsheet makes of a fraction: format the column as \
-text and type the fraction again, or type it after an apostrophe, as in '1/3
-    """
-    if _DATE.fullmatch(text):
-        raise ReadError(f"{text!r} is a date, which is what a spreadsheet makes of a fraction: {_DATE_CURE}")
 
 
 def is_table(path: Path) -> bool:

@@ -10,12 +10,12 @@ from symdp.formats.files.loading import ModelFile
 from symdp.formats.places import Finder, Place, located, prefixed
 from symdp.formats.tables.matrices import Matrix, find_matrix
 from symdp.formats.tables.spreadsheet import (
-    NO_VALUE,
     SETTINGS_SHEET,
     Grid,
     Sheet,
     find_sheet,
     hundredths,
+    is_blank,
     label_in,
     no_header,
     read_grids,
@@ -93,7 +93,7 @@ def _find_columns(sheet: Sheet, *, is_paid_apart: bool) -> dict[str, int]:
         note(f"{place}: the rewards are in {titles[where['reward']]!r}, so {titles[where.pop('cost')]!r} is not read")
     # A column may be left out only if no other could be it under another name
     others = [repr(title[:40]) for title in titles if title and not column_of(title)]
-    others += [f"column {k + 1}" for k, title in enumerate(titles) if k and not title and _is_used(sheet, k)]
+    others += [f"column {k + 1}" for k, title in enumerate(titles) if k and not title and sheet.is_used(k)]
     needed = {"state", "next state", "reward" if "action" in where else "probability"}
     columns = MDP._columns[:-1] if is_paid_apart else MDP._columns
     if missing := [column for column in columns if column not in where and (others or column in needed)]:
@@ -106,10 +106,6 @@ def _find_columns(sheet: Sheet, *, is_paid_apart: bool) -> dict[str, int]:
     if not sheet.rows:
         raise ReadError(f"{sheet.name}: there are no transitions below the header")
     return where
-
-
-def _is_used(sheet: Sheet, column: int) -> bool:
-    return any(row.cells[column] for row in sheet.rows)
 
 
 def _placer(name: str, lines: Sequence[int]) -> Finder:
@@ -188,7 +184,7 @@ class _RowReader:
         fields: dict[str, Hashable] = {}
         for column, k in self.places:
             cell = "1" if k is None else cells[k]
-            if column == "reward" and cell in NO_VALUE and fields["probability"] == "0":
+            if column == "reward" and is_blank(cell) and fields["probability"] == "0":
                 cell = "0"  # the book's tables have a dash for the reward of what cannot happen
             fields[column] = self.field(column, cell)
         return tuple(fields.values())
@@ -202,7 +198,7 @@ class _RowReader:
             return self.file.label("action" if column == "action" else "state", label_in(cell), ())
         try:
             if column == "reward":
-                return self.sheet.required_number(cell)
+                return self.sheet.number(cell)
             number = self.sheet.probability(cell)
         except ReadError as error:
             raise ReadError(f"{column}: {error}") from None

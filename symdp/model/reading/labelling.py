@@ -8,7 +8,7 @@ from sympy.logic.boolalg import Boolean
 from symdp.algebra.signs.domain import Domain
 from symdp.model.dynamics import Dynamics
 from symdp.model.labels import Action, LabelMap, State, is_label, squeezed, unknown
-from symdp.model.policy import Policy, completed, read_choices, tabulated
+from symdp.model.policy import Policy, completed, read_choices, tabulated, uniform
 from symdp.model.ranges import Distribution
 from symdp.model.validation import Validator, fields_of
 
@@ -102,7 +102,8 @@ def read_policies(
         title, path = f"policy {name!r}", ("policies", name)
         if isinstance(policy, Policy) and (policy.parameters or policy.assume):
             validator.fault(title, "give its parameters and assumptions to the model", path)
-        table = tabulated(policy, actions, title)
+        is_uniform = isinstance(policy, str) and policy == "uniform"
+        table = uniform(actions) if is_uniform else tabulated(policy, actions, title)
         choices = read_choices(validator, table, title, path, given if Domain((), given).may() else [])
         read[str(name)] = Policy._trusted(completed(validator, choices, actions, title, path))
     return LabelMap(read, "policy")
