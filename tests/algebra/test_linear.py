@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sympy import Rational
 
-from symdp.algebra.linear import krylov, series
+from symdp.algebra.linear import krylov, lifting, refinement, series
 from symdp.algebra.linear.components import strong_components
 from symdp.algebra.linear.elimination import solve_by_elimination
 from symdp.algebra.linear.lifting import solve_by_lifting
@@ -92,18 +92,37 @@ def minus_from_identity(rows):
     return [{j: fmpq(int(i == j)) - row.get(j, 0) for j in {i, *row}} for i, row in enumerate(rows)]
 
 
-@given(systems([*RATIONALS, Rational(1, 10**40 + 1)], [0, 1, Rational(-5, 2), Rational(10**90, 7)]))
-def test_lifting_agrees_with_the_dense_solver(system):
+@given(systems([*RATIONALS, Rational(1, 10**40 + 1)], [0, 1, Rational(-5, 2), Rational(10**90, 7)]), st.booleans())
+def test_lifting_agrees_with_the_dense_solver(system, refines):
     rows, right = system
     field = Field([])
     matrix, elements = identity_minus(field, Rational(9, 10), rows), list(map(field.element, right))
-    assert solve_by_lifting(matrix, elements) == solve_rational(field, matrix, elements)
+    with pytest.MonkeyPatch.context() as patch:
+        if not refines:
+            patch.setattr(refinement, "_LARGEST", 0)
+        assert solve_by_lifting(matrix, elements) == solve_rational(field, matrix, elements)
 
 
 @pytest.mark.parametrize("entries", [[fmpq(1, 3), fmpq(2, 7)], [fmpq(-5), fmpq(1), fmpq(1, 10**20 + 1)]])
-def test_lifting_through_rounds_of_elimination(entries):
+def test_lifting_through_rounds_of_elimination(monkeypatch, entries):
+    monkeypatch.setattr(refinement, "_LARGEST", 0)
     matrix, right = minus_from_identity(random_rows(90, entries, 1)), [fmpq(k - 9, k % 4 + 1) for k in range(90)]
     assert solve_by_lifting(matrix, right) == dense(matrix).solve(fmpq_mat(90, 1, right)).entries()
+
+
+@pytest.mark.parametrize("discount", [fmpq(1, 2), fmpq(9, 10), fmpq(9999, 10000)])
+@pytest.mark.parametrize("size", [3, 70])
+def test_refinement_alone_agrees_with_the_dense_solver(monkeypatch, discount, size):
+    rows = random_rows(size, [discount / 3, discount * fmpq(2, 7)], size)
+    matrix, right = minus_from_identity(rows), [fmpq(k - 9, k % 4 + 1) for k in range(size)]
+    monkeypatch.delattr(lifting, "_invert")
+    assert solve_by_lifting(matrix, right) == dense(matrix).solve(fmpq_mat(size, 1, right)).entries()
+
+
+def test_a_wrong_guess_from_floats_is_thrown_out(monkeypatch):
+    matrix, right = minus_from_identity(random_rows(70, [fmpq(1, 4)], 1)), [fmpq(k) for k in range(70)]
+    monkeypatch.setattr(lifting, "refined", lambda *arguments: ([1] * 70, 2))
+    assert solve_by_lifting(matrix, right) == dense(matrix).solve(fmpq_mat(70, 1, right)).entries()
 
 
 def test_lifting_stops_early_on_a_short_solution():

@@ -1,7 +1,8 @@
 """Large sparse rational systems, by p-adic (Dixon) lifting.
 
 The matrix is factored once, modulo a prime so small that numpy's 64-bit integers hold every sum of products. Each
-further digit of the solution then costs a few array operations. The fractions found are checked against the system.
+further digit of the solution then costs a few array operations. Where it suits, ``refinement`` is tried first.
+The fractions found are checked against the system.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,7 +16,8 @@ from flint import fmpq, fmpz, fmpz_poly, nmod_mat
 from numpy.typing import NDArray
 
 from symdp.algebra.limits import check_deadline, require_memory
-from symdp.algebra.linear.remainders import prime_below
+from symdp.algebra.linear.refinement import refined
+from symdp.algebra.linear.remainders import prime_below, shortened
 from symdp.algebra.linear.rows import RationalRow
 from symdp.algebra.numbers.quotient import Rational
 
@@ -66,28 +68,33 @@ def solve_by_lifting(rows: Sequence[RationalRow], right: Sequence[Rational]) -> 
     """Return x with A x = right, or None if A is singular modulo the prime."""
     matrix, scaled = {}, []
     for i, (row, value) in enumerate(zip(rows, right, strict=True)):
-        scale = lcm(*(int(entry.q) for entry in row.values()))
-        matrix[i] = {i: 0} | {j: int(entry * scale) for j, entry in row.items()}
+        fractions = [(int(entry.p), int(entry.q)) for entry in row.values()]
+        scale = lcm(*(q for _, q in fractions))
+        matrix[i] = {i: 0} | {j: p * scale // q for j, (p, q) in zip(row, fractions, strict=True)}
         scaled.append(value * scale)
     common = lcm(*{int(value.q) for value in scaled})
     whole = [int(value * common) for value in scaled]
-    longest = max(map(abs, _entries(matrix))).bit_length()
-    prime = prime_below(isqrt(2**62 // ((len(rows) + 1) * (longest // 16 + 1))))
-    inverse = _invert(matrix, prime)
-    if inverse is None:
-        return None
-    # Hadamard's bound on the denominator, and from it and Cramer's rule one on the numerators
-    below = int(sum(log2(sum(entry * entry for entry in row.values())) for row in matrix.values()) / 2) + 2
-    above = below + sum(map(abs, whole)).bit_length()
-    sure = int((above + below + 2) / log2(prime)) + 1
-    for digits in _lift(matrix, inverse, whole, sure):  # the solution is often far shorter than the bound
-        bits = above if len(digits) == sure else int(len(digits) * log2(prime) / 2) - 1
-        numerators, denominator = _reconstruct(digits, prime, bits)
+    for numerators, denominator in _candidates(matrix, whole):
         sides = (sum(map(mul, map(numerators.__getitem__, row), row.values())) for row in matrix.values())
         if numerators and all(side == denominator * value for side, value in zip(sides, whole, strict=True)):
             denominator *= common
             return [fmpq(numerator, denominator) for numerator in numerators]
     return None
+
+
+def _candidates(matrix: Mapping[int, _Row], right: list[int]) -> Iterator[tuple[list[fmpz], fmpz]]:
+    """Yield guesses at the numerators and their denominator. The last is sure to be right."""
+    # Hadamard's bound on the denominator, and from it and Cramer's rule one on the numerators
+    below = int(sum(log2(sum(map(mul, row.values(), row.values())) or 1) for row in matrix.values()) / 2) + 2
+    above = below + sum(map(abs, right)).bit_length()
+    if guess := refined(list(matrix.values()), right, below):
+        yield guess
+    longest = max(map(abs, _entries(matrix))).bit_length()
+    prime = prime_below(isqrt(2**62 // ((len(matrix) + 1) * (longest // 16 + 1))))
+    if inverse := _invert(matrix, prime):
+        sure = int((above + below + 2) / log2(prime)) + 1
+        for digits in _lift(matrix, inverse, right, sure):  # the solution is often far shorter than the bound
+            yield _reconstruct(digits, prime, above if len(digits) == sure else int(len(digits) * log2(prime) / 2) - 1)
 
 
 def _invert(matrix: Mapping[int, _Row], prime: int) -> _Inverse | None:
@@ -190,12 +197,9 @@ def _reconstruct(digits: _Integers, prime: int, bits: int) -> tuple[list[fmpz], 
     denominator = fmpz(1)
     for i, residue in enumerate(_from_digits(digits[:enough], prime)):
         numerator = (residue * denominator + bound) % short - bound
-        if numerator > bound:  # Euclid's algorithm finds the factor that the denominator lacks
+        if numerator > bound:  # the denominator lacks a factor
             (residue,) = _from_digits(digits[:, i : i + 1], prime)
-            a, numerator, s, factor = full, residue * denominator % full, fmpz(0), fmpz(1)
-            while numerator > bound:
-                quotient, remainder = divmod(a, numerator)
-                a, numerator, s, factor = numerator, remainder, factor, s - quotient * factor
+            numerator, factor = shortened(residue * denominator, full, bound)
             numerators, denominator = [earlier * factor for earlier in numerators], denominator * factor
             if abs(denominator) > bound:
                 return [], denominator

@@ -42,6 +42,19 @@ def from_remainders(remainders: Callable[[int], Sequence[int]]) -> list[int]:
     return found
 
 
+def shortened(residue: fmpz, modulus: fmpz, bound: fmpz) -> tuple[fmpz, fmpz]:
+    """Return a multiple of a residue that is at most ``bound``, and the least factor that gives one (by Euclid).
+
+    >>> shortened(fmpz(34), fmpz(101), fmpz(7))
+    (1, 3)
+    """
+    earlier, multiple, earlier_factor, factor = modulus, residue % modulus, fmpz(0), fmpz(1)
+    while multiple > bound:
+        quotient, remainder = divmod(earlier, multiple)
+        earlier, multiple, earlier_factor, factor = multiple, remainder, factor, earlier_factor - quotient * factor
+    return multiple, factor
+
+
 def shortest_recurrence(series: Sequence[int], modulus: int) -> list[int]:
     """Return the monic polynomial of least degree that sends a sequence to 0 (Berlekamp and Massey's algorithm)."""
     return list(map(int, fmpz_mod_poly_ctx(modulus).minpoly([term % modulus for term in series]).coeffs()))

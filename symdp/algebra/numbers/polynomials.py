@@ -70,8 +70,9 @@ def degrees(polynomial: Polynomial) -> Exponents:
 
 def height_bits(polynomial: Polynomial) -> int:
     """Return about how long the longest coefficient is."""
-    count = len(polynomial)
-    coefficient = polynomial.__getitem__ if isinstance(polynomial, fmpq_poly) else multivariate(polynomial).coefficient
+    if isinstance(polynomial, fmpq_poly):
+        return polynomial.numer().height_bits()
+    count, coefficient = len(polynomial), multivariate(polynomial).coefficient
     return max((coefficient(k).height_bits() for k in range(0, count, count // 4 + 1)), default=0)
 
 

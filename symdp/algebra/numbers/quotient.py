@@ -191,5 +191,4 @@ def short_bounds(numbers: Sequence[Rational]) -> tuple[list[Rational], list[Rati
 
 def approximately(element: Element, point: Sequence[Rational]) -> float:
     """Return a float near an element's value at a point, for guesses only."""
-    value = element.at(point) if isinstance(element, Quotient) else element
-    return int(value.p) / int(value.q)
+    return float(element.at(point) if isinstance(element, Quotient) else element)

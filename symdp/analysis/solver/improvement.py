@@ -2,9 +2,9 @@
 
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property, reduce
-from itertools import count, starmap
-from operator import add, mul
+from functools import cached_property
+from itertools import count
+from operator import mul
 from typing import NamedTuple
 
 from symdp.algebra.collector import collector_paused
@@ -73,9 +73,8 @@ def improve(options: Options, discount: Element, first: Choice, recorder: SignRe
     return Improved(choice, values, advantages)
 
 
-def _plain_sum(terms: Iterable[tuple[Element, Element]]) -> Element:
-    total: Element = reduce(add, starmap(mul, terms), ZERO)
-    return total
+def _expected(step: Step, values: Sequence[Element]) -> Element:
+    return sum(map(mul, step.successors.values(), map(values.__getitem__, step.successors)), ZERO)
 
 
 def _difference(first: Element, second: Element) -> Element:
@@ -96,14 +95,13 @@ class _Gains:
 
     def __init__(self, discount: Element, values: Sequence[Element], recorder: SignRecorder) -> None:
         self._discount, self._values, self._recorder = discount, values, recorder
-        plain = not (recorder.field.symbols or recorder.field.numbers)
-        self._sum = _plain_sum if plain else uncancelled_sum
-        self._bounds = short_bounds(values) if plain and are_rational(values) else None
+        self._plain = not (recorder.field.symbols or recorder.field.numbers)
+        self._bounds = short_bounds(values) if self._plain and are_rational(values) else None
         self._most_ahead: dict[int, Element] = {}  # steps may share their successors
 
     @cached_property
     def _scale(self) -> Element:
-        return common_multiplier(self._values)  # whole numbers add without a gcd
+        return common_multiplier(self._values) if self._plain else ONE  # whole numbers add without a gcd
 
     @cached_property
     def _scaled(self) -> list[Element]:
@@ -111,11 +109,17 @@ class _Gains:
 
     def _exact(self, i: int, step: Step) -> Element:
         check_deadline()
-        q = backup((self._scale, step.reward), self._discount, step.ahead(self._scaled), self._sum)
-        return _difference(q, self._scaled[i])
+        scaled = self._scaled
+        if self._plain:  # the hottest line of a large solve
+            return self._scale * step.reward + self._discount * _expected(step, scaled) - scaled[i]
+        q = backup((ONE, step.reward), self._discount, step.ahead(scaled), uncancelled_sum)
+        return _difference(q, scaled[i])
 
     def advantages(self, options: Options, choice: Choice) -> list[dict[Action, Element]]:
         """Return the advantage of each action that is not chosen."""
+        if not self._recorder.gap:
+            rows = enumerate(options)
+            return [{a: self._advantage(i, step) for a, step in row.items() if a != choice[i]} for i, row in rows]
         others = [(i, row[a]) for i, row in enumerate(options) for a in row if a != choice[i]]
         residuals = [(step.reward, step.successors, i) for i, step in others]
         found = iter(
@@ -131,7 +135,7 @@ class _Gains:
         if self._bounds:
             below, above = self._bounds
             if id(step.successors) not in self._most_ahead:
-                self._most_ahead[id(step.successors)] = _plain_sum(step.ahead(above))
+                self._most_ahead[id(step.successors)] = _expected(step, above)
             most = step.reward + self._discount * self._most_ahead[id(step.successors)]
             if isinstance(most, Rational) and most < below[i]:
                 return -ONE
