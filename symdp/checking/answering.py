@@ -19,11 +19,9 @@ from symdp.checking.rounding import Rules
 from symdp.checking.terms import OPTIMAL, Term
 from symdp.checking.verdict import Verdict
 from symdp.syntax import tree
-from symdp.syntax.claims.clauses import Listed, names_quantities
-from symdp.syntax.claims.conditions import Statement
-from symdp.syntax.claims.optimality import Optimal
+from symdp.syntax.claims.nodes import Listed, Optimal, Statement
 from symdp.syntax.spans import Span
-from symdp.syntax.tree import Chain, Name, Operation, Reference, Timed
+from symdp.syntax.tree import EQUALITIES, Chain, Name, Operation, Reference, Timed, names_quantities
 from symdp.typeset.formula.from_sympy import formula
 
 
@@ -137,7 +135,7 @@ class Answering(Solution):
 
 def _equal_sides(chain: Chain) -> list[tree.Node]:
     """Return the sides before the first inequality."""
-    count = next((k for k, relation in enumerate(chain.relations) if relation not in ("=", "≈")), len(chain.relations))
+    count = next((k for k, relation in enumerate(chain.relations) if relation not in EQUALITIES), len(chain.relations))
     return list(chain.operands[: count + 1])
 
 

@@ -32,8 +32,7 @@ from symdp.checking.terms import Term
 from symdp.checking.verdict import CARRIED, Verdict, text_of
 from symdp.errors import SymdpError
 from symdp.model.labels import Action
-from symdp.syntax.claims.conditions import Statement
-from symdp.syntax.claims.optimality import Optimal
+from symdp.syntax.claims.nodes import Optimal, Statement
 from symdp.syntax.claims.parts import read_question, read_where
 from symdp.syntax.claims.statements import read_statements
 from symdp.syntax.claims.words import Shape

@@ -23,13 +23,11 @@ from symdp.checking.subjects import setting_for
 from symdp.checking.terms import GIVEN, Term
 from symdp.checking.verdict import Verdict, together, worst
 from symdp.errors import LimitError
-from symdp.syntax.claims.clauses import Listed
-from symdp.syntax.claims.conditions import Statement
-from symdp.syntax.claims.optimality import Optimal, Preference
+from symdp.syntax.claims.nodes import Listed, Optimal, Preference, Statement
 from symdp.syntax.claims.parts import no_claim
 from symdp.syntax.claims.statements import read_statements
 from symdp.syntax.spans import Span
-from symdp.syntax.tree import Chain, Name, Node, Reference, applies, free_names
+from symdp.syntax.tree import EQUALITIES, Chain, Name, Node, Reference, free_names, parts_of, uses
 
 
 def judge_claim(setting: Setting, text: str, rules: Rules, *, diagnoses: bool = True) -> Verdict:
@@ -99,12 +97,12 @@ class Solution:
     def _defined(self, statement: Statement) -> str:
         """Return the name that stands alone at the start of an equation, if it is none of the model's."""
         claim, setting = statement.claim, self.context.setting
-        if not isinstance(claim, Chain) or statement.exactly or claim.relations[0] not in ("=", "≈"):
+        if not isinstance(claim, Chain) or statement.exactly or claim.relations[0] not in EQUALITIES:
             return ""
         first, second = claim.operands[:2]
         if not isinstance(first, Name) or first.name in (*SettingVocabulary.of(setting).symbols, "P", "I"):
             return ""
-        return "" if applies(second, "argmax", "argmin") or first.name in free_names(second) else first.name
+        return "" if uses(second, "argmax", "argmin") or first.name in free_names(second) else first.name
 
     def definitions_for(self, statement: Statement) -> dict[str, Node]:
         """Return each name's nearest definition: the next "where", or else the last one before."""
@@ -154,7 +152,7 @@ def _whose(context: Context, claim: Node | None, earlier: str | None) -> str | N
         named = [actions.policy_named(context, span) for span in claim.subjects] or [given]
         return max(named, key=lambda whose: len(setting.scope(whose).domain.symbols))
     node = claim.head if isinstance(claim, Listed) else claim
-    references = [part for part in node.walk() if isinstance(part, Reference)] if node else []
+    references = parts_of(node, Reference) if node else []
     if context.asked and not (references and references[0].marks):
         return context.asked.whose or given
     return (implied_policy(setting, node, earlier) if node and setting.expected is None else None) or given

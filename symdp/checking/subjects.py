@@ -18,7 +18,6 @@ from symdp.analysis.optimality.over_parameter import PiecewiseOptimum
 from symdp.analysis.optimality.regions import Regions
 from symdp.analysis.returns.discounted import Returns, returns
 from symdp.analysis.sensitivity.reward_change import RewardChange
-from symdp.checking import results  # noqa: F401 (registers their quantities)
 from symdp.checking.quantities.table import QUANTITIES
 from symdp.checking.setting import Setting
 from symdp.checking.terms import Truth

@@ -67,6 +67,10 @@ class Cursor:
         start = first.start if isinstance(first, Token) else first.span.start
         return Span(self.span.typed, self.span.plain, start, self.tokens[self.position - 1].end)
 
+    def applied(self, first: Token | Node, operator: str, *operands: Node) -> Operation:
+        """Return an operation whose text runs from a token or a node up to here."""
+        return Operation(self.since(first), operands, operator)
+
     def error(self, token: Token, cause: str) -> SymdpError:
         return self.span.error(cause, token.start)
 
@@ -127,7 +131,7 @@ class Cursor:
         return found
 
     def joined(self, operator: str, operands: list[Node]) -> Node:
-        return Operation(self.since(operands[0]), operands, operator) if operands[1:] else operands[0]
+        return self.applied(operands[0], operator, *operands) if operands[1:] else operands[0]
 
 
 class ArithmeticParser(Cursor):
@@ -148,13 +152,13 @@ class ArithmeticParser(Cursor):
         while True:
             if sign := self.take("*", "/"):
                 divided, factor = sign.kind == "/", self.signed()
-                factors.append(Operation(self.since(sign), [factor], "/") if divided else factor)
+                factors.append(self.applied(sign, "/", factor) if divided else factor)
             elif self.starts_factor():
                 self.refuse_ambiguous_neighbour(divided)
                 factors.append(self.power())
             else:
                 product = self.joined("*", factors)
-                return Operation(self.since(first), [product], "-") if negative else product
+                return self.applied(first, "-", product) if negative else product
 
     def refuse_ambiguous_neighbour(self, divided: bool) -> None:
         """Check that the factor ahead, which has no sign before it, can only be meant to multiply."""
@@ -183,7 +187,7 @@ class ArithmeticParser(Cursor):
 
     def signed(self) -> Node:
         first, negative, operand = self.next, self.minus(), self.power()
-        return Operation(self.since(first), [operand], "-") if negative else operand
+        return self.applied(first, "-", operand) if negative else operand
 
     def power(self) -> Node:
         first, base = self.next, self.atom()
@@ -196,7 +200,7 @@ class ArithmeticParser(Cursor):
             exponent = Operation(exponent.span, [exponent], "-") if raised.value[0] == "-" else exponent
         else:
             return base
-        return Operation(self.since(first), [base, exponent], "^")
+        return self.applied(first, "^", base, exponent)
 
     def atom(self) -> Node:
         token = self.next
@@ -209,7 +213,7 @@ class ArithmeticParser(Cursor):
         match token.kind:
             case "number":
                 number = Number(span, (), token.value)
-                return Operation(self.since(token), [number], "%") if self.take("%") else number
+                return self.applied(token, "%", number) if self.take("%") else number
             case "name":
                 return self.name(token)
             case "vulgar":
@@ -222,7 +226,7 @@ class ArithmeticParser(Cursor):
                 return self.root_near(token)
             case "CRootOf":
                 operands = self.bracketed(self.polynomial_and_index)
-                return Operation(self.since(token), operands, "CRootOf")
+                return self.applied(token, "CRootOf", *operands)
         return Operation(span, (), token.kind)
 
     def group(self) -> Node:
@@ -265,7 +269,7 @@ class ArithmeticParser(Cursor):
         if token.value == r"\sqrt" and self.next.kind == "[":
             index = self.bracketed(self.sum)
         radicand = self.nested(self.argument if token.value == r"\sqrt" else self.atom)
-        return Operation(self.since(token), [radicand, index], "root")
+        return self.applied(token, "root", radicand, index)
 
     def root_near(self, token: Token) -> Node:
         """Read the rest of "the root of x^3 - x - 1 near 1.324718"."""

@@ -64,8 +64,7 @@ class Evaluator:
                 return self.at(node, arithmetic.product, [self.sized(factor) for factor in operands])
             case "-":
                 # The sign is a factor of its own, or sympy would multiply it into the first bracket
-                (inner,) = operands
-                factors = inner.operands if isinstance(inner, Operation) and inner.operator == "*" else operands
+                factors = operands[0].operands if operands[0].applies("*") else operands
                 return self.at(node, arithmetic.product, [sized(sympy.S.NegativeOne), *map(self.sized, factors)])
             case "/":
                 return self.at(node, arithmetic.reciprocal, self.sized(operands[0]))
@@ -186,7 +185,7 @@ class Evaluator:
         return value
 
     def bounds(self, node: Node) -> Bounds:
-        if isinstance(node, Operation) and node.operator == "where":
+        if node.applies("where"):
             return self.bounds(self._defining(node))
         if not isinstance(node, Interval):
             raise node.span.error("expected an interval such as [0, 1] or (0, oo)")

@@ -77,11 +77,11 @@ class Parser(ArithmeticParser):
             marks = [self.take(kind) for kind in (",", "and", "row", "break", "else")]
             if not any(marks) or not (marks[-1] or self.another_case()):
                 self.position = self.position if self.next.kind in ("endcases", "}") else before
-                return Operation(self.since(value), operands, "cases")
+                return self.applied(value, "cases", *operands)
             operands.append(self.sum())
             if marks[-1] and self.next.kind != "if":
                 break
-        always = Operation(self.since(value), (), "true")
+        always = self.applied(value, "true")
         closing = next(k for k in range(4) if k == 3 or self.ahead(k).kind not in (",", ".", "row"))
         self.position += closing if self.ahead(closing).kind in ("endcases", "}", "end") else 0
         return Operation(always.span, [*operands, always], "cases")
@@ -106,9 +106,9 @@ class Parser(ArithmeticParser):
         first = self.next
         if self.take("not"):
             denied = self.nested(self.comparison)
-            return Operation(self.since(first), [denied], "not")
+            return self.applied(first, "not", denied)
         if self.word(*_TRUTHS):
-            return Operation(self.since(first), (), _TRUTHS[first.value])
+            return self.applied(first, _TRUTHS[first.value])
         if self.word(*_NAMED_RELATIONS):
             sides = self.bracketed(self.two_sides)
             return Chain(self.since(first), sides, [_NAMED_RELATIONS[first.value]])

@@ -4,8 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from symdp.syntax.spans import Span
+
+_Node = TypeVar("_Node", bound="Node")
+
+EQUALITIES = ("=", "≈")
+STATE_VALUES, ACTION_VALUES = ("v", "V", "U"), ("q", "Q")  # the stems of references
 
 
 @dataclass(slots=True, eq=False)
@@ -14,6 +20,10 @@ class Node:
 
     span: Span
     operands: Sequence[Node]
+
+    def applies(self, *operators: str) -> bool:
+        """Say whether this node is an operation or a reduction, by one of these operators."""
+        return isinstance(self, Operation | Reduction) and self.operator in operators
 
     def walk(self) -> Iterator[Node]:
         waiting: list[Node] = [self]
@@ -53,6 +63,13 @@ class Chain(Node):
     """Sides with a relation between each two."""
 
     relations: Sequence[str]
+
+    @property
+    def is_equation(self) -> bool:
+        return all(relation in EQUALITIES for relation in self.relations)
+
+    def append(self, relation: str, side: Node) -> None:
+        self.operands, self.relations = [*self.operands, side], [*self.relations, relation]
 
 
 @dataclass(slots=True, eq=False)
@@ -131,10 +148,28 @@ def free_names(node: Node) -> set[str]:
     return names - node.drawn.keys() if isinstance(node, Expectation) else names
 
 
+def parts_of(node: Node, *kinds: type[_Node]) -> list[_Node]:
+    """Return the nodes of some kinds in a tree, from left to right."""
+    return [part for part in node.walk() if isinstance(part, kinds)]
+
+
 def has(node: Node, *kinds: type[Node]) -> bool:
     return any(isinstance(part, kinds) for part in node.walk())
 
 
-def applies(node: Node, *operators: str) -> bool:
-    """Say whether one of these operators is used anywhere in a tree."""
-    return any(isinstance(part, Operation | Reduction) and part.operator in operators for part in node.walk())
+def uses(node: Node, *operators: str) -> bool:
+    """Say whether one of these operators is applied anywhere in a tree."""
+    return any(part.applies(*operators) for part in node.walk())
+
+
+def names_quantities(node: Node) -> bool:
+    return has(node, Reference, Timed, Expectation)
+
+
+def is_reward(node: Node) -> bool:
+    return isinstance(node, Timed) and node.letter == "R"
+
+
+def unsigned(node: Node) -> Node:
+    """Return a node without its minus sign."""
+    return node.operands[0] if node.applies("-") else node

@@ -25,7 +25,7 @@ from symdp.checking.terms import GIVEN, OPTIMAL, Term
 from symdp.errors import LimitError, UndecidedError
 from symdp.model.labels import Action, State
 from symdp.model.question import substitute
-from symdp.syntax.claims.references import variable_kind
+from symdp.syntax.claims.formulas.references import variable_kind
 from symdp.syntax.tree import Argument, Chain, Expectation, Name, Node, Number, Operation, Reduction, Reference, Timed
 
 MAX_STEPS_AHEAD = 30
@@ -197,7 +197,7 @@ class Formulas(Series):
         return [self.label(Argument(node.span, [node]), kind, {})] if found is None else list(found)
 
     def condition(self, node: Node) -> Boolean:
-        is_membership = isinstance(node, Operation) and node.operator == "in"
+        is_membership = node.applies("in")
         is_pair = (isinstance(node, Chain) or is_membership) and len(node.operands) == 2
         if is_pair and self.setting.model and (kind := next(filter(None, map(self.kind_of, node.operands)), None)):
             mine, theirs = (set(self.members(side, kind)) for side in node.operands)

@@ -19,7 +19,7 @@ from symdp.checking.quantities.table import RETURN, Q, V
 from symdp.checking.rounding import Numeral
 from symdp.checking.terms import OPTIMAL, Term
 from symdp.errors import SymdpError
-from symdp.syntax.tree import Node, Number, Operation, Reference, has
+from symdp.syntax.tree import Node, Number, Reference, has
 
 _PLACES = 40  # to which an irrational number, or a long fraction, is enclosed
 _MOST_DRIFT = Fraction(6, 100)  # of a value, through roundings that its formula magnifies
@@ -185,9 +185,9 @@ def _numbers(node: Node) -> Iterator[Number]:
     """Yield the numbers that may be rounded: those outside exponents, series and arguments."""
     if isinstance(node, Number):
         yield node
-    elif isinstance(node, Operation) and node.operator in ("+", "-", "*", "/", "^", "%", "max", "min", "abs"):
-        is_series = any(isinstance(part, Operation) and part.operator == "dots" for part in node.operands)
-        for part in () if is_series else node.operands[: 1 if node.operator == "^" else None]:
+    elif node.applies("+", "-", "*", "/", "^", "%", "max", "min", "abs"):
+        is_series = any(part.applies("dots") for part in node.operands)
+        for part in () if is_series else node.operands[: 1 if node.applies("^") else None]:
             yield from _numbers(part)
 
 

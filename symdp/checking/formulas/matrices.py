@@ -13,7 +13,7 @@ from symdp.checking.quantities.references import read_marks
 from symdp.checking.quantities.table import V
 from symdp.checking.terms import GIVEN, Term
 from symdp.errors import LimitError
-from symdp.syntax.tree import Matrix, Name, Node, Operation, Reference
+from symdp.syntax.tree import STATE_VALUES, Matrix, Name, Node, Operation, Reference
 
 MAX_STATES = 30
 MAX_STATES_INVERTED = 8
@@ -91,7 +91,7 @@ def _named(formulas: Formulas, node: Node, stem: str) -> Value:
     whose = read_marks(setting, marks, node.span)[0] or formulas.whose or GIVEN
     if stem == "I":
         return sympy.eye(len(going))
-    if stem in ("v", "V", "U"):
+    if stem in STATE_VALUES:
         return sympy.Matrix([formulas.unknown(Term(V, whose, None, (mdp.states[k],))) for k in going])
     policy = policy_followed(setting, whose)
     return sympy.Matrix(mdp.P_pi(policy).extract(going, going) if stem == "P" else mdp.r_pi(policy).extract(going, [0]))

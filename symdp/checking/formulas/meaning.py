@@ -21,7 +21,7 @@ from symdp.checking.setting import Setting
 from symdp.checking.terms import GIVEN, Term, Truth
 from symdp.errors import LabelError, SymdpError
 from symdp.model.labels import Action, State
-from symdp.syntax.claims.references import variable_kind
+from symdp.syntax.claims.formulas.references import variable_kind
 from symdp.syntax.reader import canonical_name
 from symdp.syntax.tree import Argument, Name, Node, Reference
 

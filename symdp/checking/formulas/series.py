@@ -275,8 +275,8 @@ class Series(Meaning):
 
 
 def _is_dots(node: Node) -> bool:
-    inner = node.operands[0] if isinstance(node, Operation) and node.operator == "-" else node
-    return isinstance(inner, Operation) and inner.operator == "dots"
+    inner = node.operands[0] if node.applies("-") else node
+    return inner.applies("dots")
 
 
 def _pattern(terms: list[tuple[int, Expr]], discount: dict[Expr, Expr]) -> tuple[int, int, Expr] | None:

@@ -23,8 +23,7 @@ from symdp.model.building.directions import BY_ARROW
 from symdp.model.labels import Action, State
 from symdp.present.parts.common import counted, listed
 from symdp.syntax.claims import lists
-from symdp.syntax.claims.clauses import Listed
-from symdp.syntax.claims.optimality import Optimal, Preference
+from symdp.syntax.claims.nodes import Listed, Optimal, Preference
 from symdp.syntax.claims.words import BEFORE_A_CHOICE
 from symdp.syntax.spans import Span
 from symdp.syntax.tokens import tokenize

@@ -31,9 +31,8 @@ from symdp.checking.slips.diagnosis import diagnosed
 from symdp.checking.slips.mistakes import from_rounded_values, named
 from symdp.checking.verdict import CARRIED, Echo, Status, Verdict, value_words, worst
 from symdp.model.labels import State
-from symdp.syntax.claims.clauses import names_quantities
 from symdp.syntax.spans import Span
-from symdp.syntax.tree import Chain, Number, Reference, free_names
+from symdp.syntax.tree import STATE_VALUES, Chain, Number, Reference, free_names, names_quantities
 from symdp.typeset.formula.names import Label
 from symdp.typeset.formula.nodes import Node
 
@@ -76,7 +75,7 @@ def judge_chain(context: Context, chain: Chain) -> Worked:
 def _for_one_state(context: Context, chain: Chain) -> Worked | None:
     """Judge v(s) = ... = 0.675 ≈ 0.7, in which s is some state that is not named: the one that it fits best."""
     first, last, setting = chain.operands[0], chain.operands[-1], context.setting
-    is_value = isinstance(first, Reference) and first.stem in ("v", "V", "U") and free_names(first) == {"s"}
+    is_value = isinstance(first, Reference) and first.stem in STATE_VALUES and free_names(first) == {"s"}
     if (
         not is_value
         or context.state

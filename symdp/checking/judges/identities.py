@@ -33,11 +33,13 @@ from symdp.checking.slips.repairs import SENTENCES, repairs
 from symdp.checking.terms import GIVEN, OPTIMAL, Term
 from symdp.checking.verdict import CARRIED, Verdict, Words, joined, value_words
 from symdp.errors import SymdpError
-from symdp.syntax.claims.clauses import names_quantities
-from symdp.syntax.claims.references import variable_kind
+from symdp.syntax.claims.formulas.references import variable_kind
 from symdp.syntax.spans import Span
 from symdp.syntax.tokens import GREEK_NAMES
 from symdp.syntax.tree import (
+    ACTION_VALUES,
+    EQUALITIES,
+    STATE_VALUES,
     Chain,
     Expectation,
     Matrix,
@@ -47,9 +49,11 @@ from symdp.syntax.tree import (
     Reduction,
     Reference,
     Timed,
-    applies,
     free_names,
     has,
+    names_quantities,
+    parts_of,
+    uses,
 )
 from symdp.typeset.formula.from_sympy import formula
 from symdp.typeset.formula.names import Label
@@ -77,7 +81,7 @@ def is_identity(context: Context, formulas: Formulas, chain: Chain) -> bool:
 
 
 def _is_value(side: Node) -> bool:
-    return isinstance(side, Timed) or (isinstance(side, Reference) and side.stem in ("v", "V", "U", "q", "Q"))
+    return isinstance(side, Timed) or (isinstance(side, Reference) and side.stem in STATE_VALUES + ACTION_VALUES)
 
 
 def _constants(formulas: Formulas, chain: Chain) -> list[str]:
@@ -115,7 +119,7 @@ def judge_identity(context: Context, chain: Chain) -> list[tuple[Span, Verdict]]
 class _Identity:
     def __init__(self, context: Context, chain: Chain, *, is_general: bool) -> None:
         self.context, self.chain, self.is_general = context, chain, is_general
-        references = [node for node in chain.walk() if isinstance(node, Reference)]
+        references = parts_of(chain, Reference)
         lone = [node for node in references if len(node.groups) == len(node.operands) == 1 and not node.marks]
         gamma = context.setting.symbols().get("gamma")
         self.kind = generic.Kind(
@@ -124,7 +128,7 @@ class _Identity:
             by_state=any(node.stem in ("r", "R") for node in lone),
             deterministic=any(node.stem == "pi" for node in lone),
         )
-        self.count = generic.MODELS_FOR_A_CHOICE if applies(chain, "argmax", "argmin") else generic.MODELS
+        self.count = generic.MODELS_FOR_A_CHOICE if uses(chain, "argmax", "argmin") else generic.MODELS
         whole = (
             int(node.digits)
             for node in chain.walk()
@@ -158,7 +162,7 @@ class _Identity:
         for before, relation, side in zip(
             self.chain.operands, self.chain.relations, self.chain.operands[1:], strict=False
         ):
-            is_equality = relation in ("=", "≈")
+            is_equality = relation in EQUALITIES
             verdict = self.step(subject if is_equality else before, relation, side)
             if not verdict and went_wrong and is_equality and self.failure(before, "=", side) is None:
                 verdict = named(replace(verdict, _finding=("Not an identity.",)), CARRIED, FOLLOWS)
@@ -179,7 +183,7 @@ class _Identity:
         if (
             failure is None
             and self.is_general
-            and relation not in ("=", "≈")
+            and relation not in EQUALITIES
             and not names_quantities(right)
             and _is_value(left)
         ):
@@ -187,14 +191,14 @@ class _Identity:
         if failure is None:
             return Verdict("exact", self.tested())
         is_value = _is_value(left)
-        if self.is_general and is_value and not names_quantities(right) and relation in ("=", "≈"):
+        if self.is_general and is_value and not names_quantities(right) and relation in EQUALITIES:
             raise right.span.error("this is a particular value: give the model, or the rewards as in R_1 = 2, R_2 = 7")
         if (
             is_value
             and failure.bound
             and Numeral.of(right, True)
             and not self.context.written
-            and relation in ("=", "≈")
+            and relation in EQUALITIES
         ):
             raise left.span.error("say which state this is")
         verdict = Verdict("wrong", self.counterexample(failure, left, right))
@@ -255,7 +259,7 @@ class _Identity:
 
     def related(self, formulas: Formulas, left: Expr, relation: str, right: Expr, node: Node) -> bool:
         scope = formulas.scope if self.is_general else formulas.scope.where(self.context.claimed)
-        if relation not in ("=", "≈"):
+        if relation not in EQUALITIES:
             return (
                 scope.where(negation(compared(formulas.true(left).value, relation, formulas.true(right).value))).point()
                 is None
@@ -312,7 +316,7 @@ class _Identity:
         }
         policies = [whose for whose in (GIVEN, OPTIMAL) if whose in marks or whose == formulas.whose]
         states = [state for state in setting.mdp.states if setting.mdp.actions[state]]
-        if GIVEN in policies or applies(self.chain, "sum"):
+        if GIVEN in policies or uses(self.chain, "sum"):
             given += [
                 (f"π({a} | {s}) = ", formula(formulas.chance(GIVEN, s, a)))
                 for s in states

@@ -8,9 +8,9 @@ from sympy import Expr
 from symdp.analysis.returns.discounted import Returns, returns
 from symdp.checking.setting import Setting
 from symdp.errors import LimitError
-from symdp.syntax.claims.conditions import Statement
+from symdp.syntax.claims.nodes import Statement
 from symdp.syntax.evaluation import Evaluator
-from symdp.syntax.tree import Chain, Node, Operation, Timed, free_names, has
+from symdp.syntax.tree import Chain, Node, Timed, free_names, has
 
 MAX_TIME = 1_000
 
@@ -28,7 +28,7 @@ def _is_reward(node: Node) -> bool:
 
 
 def _is_dots(node: Node) -> bool:
-    return isinstance(node, Operation) and node.operator == "dots"
+    return node.applies("dots")
 
 
 def given_returns(setting: Setting, statements: Sequence[Statement], definitions: Mapping[str, Node]) -> Returns:

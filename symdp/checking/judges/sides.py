@@ -17,8 +17,7 @@ from symdp.checking.quantities.references import read_marks, usual_state
 from symdp.checking.quantities.table import RETURN, Q, V
 from symdp.checking.rounding import Numeral
 from symdp.checking.terms import GIVEN, Term
-from symdp.syntax.claims.clauses import names_quantities
-from symdp.syntax.tree import Chain, Expectation, Name, Node, Operation, Reference, Timed
+from symdp.syntax.tree import Chain, Expectation, Name, Node, Reference, Timed, names_quantities
 
 
 class Side(NamedTuple):
@@ -38,7 +37,7 @@ class Side(NamedTuple):
 
 
 def is_asked(node: Node) -> bool:
-    return isinstance(node, Operation) and node.operator == "asked"
+    return node.applies("asked")
 
 
 def has_bare_rewards(node: Node) -> bool:

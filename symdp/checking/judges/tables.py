@@ -18,9 +18,8 @@ from symdp.model.building.directions import BY_ARROW
 from symdp.model.labels import State
 from symdp.present.parts.common import counted
 from symdp.syntax.claims import lists
-from symdp.syntax.claims.clauses import names_quantities
 from symdp.syntax.spans import Span
-from symdp.syntax.tree import Argument
+from symdp.syntax.tree import Argument, names_quantities
 
 Key = tuple[Hashable, ...]
 Entries = list[tuple[Term, Span]]

@@ -12,7 +12,7 @@ from symdp.errors import LabelError, SymdpError
 from symdp.model.labels import State, unknown
 from symdp.syntax.spans import Span
 from symdp.syntax.tokens import canonical_parts
-from symdp.syntax.tree import Argument, Expectation, Node, Reduction, Reference, applies
+from symdp.syntax.tree import Argument, Expectation, Node, Reduction, Reference, uses
 
 _MOST_COMMAS = 12
 _STARS = (("*",), ("star",), ("opt",), ("optimal",))
@@ -64,7 +64,7 @@ def implied_policy(setting: Setting, node: Node, earlier: str | None = None) -> 
     if any(marked) and not (setting.is_general and not values):
         return marked[0]
     starred = any("*" in words for part in references for words in part.marks)
-    chooses = starred or applies(node, "max", "argmax", "min", "argmin")
+    chooses = starred or uses(node, "max", "argmax", "min", "argmin")
     if setting.is_general:
         over_policies = any(isinstance(part, Reduction) and "pi" in part.variables.values() for part in node.walk())
         return OPTIMAL if chooses or over_policies else GIVEN

@@ -33,6 +33,7 @@ from symdp.checking.setting import Setting
 from symdp.checking.terms import GIVEN, OPTIMAL, Quantity, Term, Truth, difference
 from symdp.errors import SymdpError
 from symdp.model.labels import Action
+from symdp.syntax.tree import STATE_VALUES
 
 _EITHER = (GIVEN, OPTIMAL)
 
@@ -221,7 +222,7 @@ def _chance_of_return(setting: Setting, term: Term) -> Truth:
     return Truth(normal(sympy.Add(*equal)), result.conditions)
 
 
-_VALUE, _ACTION_VALUE, _CHANCE = ("v", "V", "U"), ("q", "Q"), ("p", "P", "Pr")
+_VALUE, _ACTION_VALUE, _CHANCE = STATE_VALUES, ("q", "Q"), ("p", "P", "Pr")
 
 V = Quantity(_VALUE, "s", _v, _EITHER)
 Q = Quantity(_ACTION_VALUE, "s,a", _q, _EITHER)

@@ -2,7 +2,17 @@
 
 from collections.abc import Iterator
 
-from symdp.syntax.tree import Argument, Expectation, Name, Node, Reduction, Reference, Timed
+from symdp.syntax.tree import (
+    ACTION_VALUES,
+    STATE_VALUES,
+    Argument,
+    Expectation,
+    Name,
+    Node,
+    Reduction,
+    Reference,
+    Timed,
+)
 
 SENTENCES = {
     "gamma_left_out": "γ is left out.",
@@ -75,5 +85,5 @@ def repairs(side: Node) -> Iterator[tuple[str, str]]:
 
 def _is_value(node: Node) -> bool:
     if isinstance(node, Reference):
-        return node.stem in ("v", "V", "U", "q", "Q")
+        return node.stem in STATE_VALUES + ACTION_VALUES
     return isinstance(node, Expectation) or (isinstance(node, Timed) and node.letter == "G")

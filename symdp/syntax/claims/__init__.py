@@ -1,6 +1,5 @@
 """The grammar of written answers: a line, a sentence or a whole worked solution. Nothing here judges.
 
-``markup`` blanks what only sets the text, and ``layout`` tells prose from maths and finds the breaks. Each of these
-then adds rules to the one before: ``notation``, ``references`` and ``sums`` for a formula, ``optimality`` and
-``clauses`` for a claim, ``conditions`` and ``statements`` for a whole text.
+``statements`` reads a whole text into ``nodes``, and ``parts`` reads a question or one value. Both take their tokens
+from ``text``, and their rules from ``formulas`` and ``sentences``. ``lists`` and ``columns`` cut up tables.
 """

@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import groupby
 
 from symdp.syntax.claims import lists
-from symdp.syntax.claims.clauses import Listed
-from symdp.syntax.claims.layout import laid_out
+from symdp.syntax.claims.formulas.sums import FormulaParser
+from symdp.syntax.claims.nodes import Listed
 from symdp.syntax.claims.parts import read_value
-from symdp.syntax.claims.sums import FormulaParser
+from symdp.syntax.claims.text.layout import laid_out
 from symdp.syntax.claims.words import Vocabulary
 from symdp.syntax.spans import Span
 from symdp.syntax.tree import Argument, Chain, Matrix, Node, Operation, Reference

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from symdp.syntax.claims.layout import gap
+from symdp.syntax.claims.text.classifying import gap
 from symdp.syntax.spans import Span
 from symdp.syntax.tokens import Token, partners, tokenize
 
@@ -38,25 +38,20 @@ def _outer(span: Span) -> Iterator[tuple[Token, Token]]:
 def split(span: Span, *marks: str) -> list[Span]:
     """Cut a span at these tokens, and at these kinds of white space, outside brackets. Empty parts are kept."""
     spaces = [mark for mark in marks if mark.isspace()]
-    parts: list[Span] = []
-    start: int | None = None
-    previous: Token | None = None
+    parts, run = [], list[Token]()  # the tokens since the last cut
+
+    def cut(place: int) -> None:
+        parts.append(span.cut(run[0].start, run[-1].end) if run else span.cut(place, place))
+        run.clear()
+
     for first, last in _outer(span):
         is_mark = (first.kind == "row" and "row" in marks) or (first.kind != "sub" and first.value in marks)
-        spaced: bool = (
-            previous is not None and start is not None and any(space in gap(span, previous, first) for space in spaces)
-        )
-        if is_mark or spaced:
-            stop = first.start if previous is None or start is None else previous.end
-            parts.append(span.cut(stop if start is None else start, stop))
-            start = None
-        if not is_mark and start is None:
-            start = first.start
-        previous = last
-    return [
-        *parts,
-        span.cut(span.stop, span.stop) if start is None or previous is None else span.cut(start, previous.end),
-    ]
+        if is_mark or (run and any(space in gap(span, run[-1], first) for space in spaces)):
+            cut(first.start)
+        if not is_mark:
+            run += first, last
+    cut(span.stop)
+    return parts
 
 
 def items(span: Span, *marks: str) -> list[Span]:

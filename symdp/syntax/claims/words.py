@@ -4,9 +4,13 @@ from collections.abc import Collection, Sequence
 from typing import Literal, Protocol
 
 from symdp.syntax.spans import Span
+from symdp.syntax.tokens import Token
 from symdp.syntax.tree import Reference
 
 Shape = Literal["value", "table", "actions", "list"]
+Phrases = dict[tuple[str, ...], str]  # the meaning of each
+
+_LONGEST_PHRASE = 6  # words
 
 
 class Vocabulary(Protocol):
@@ -35,8 +39,14 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-def _phrases(table: dict[str, str]) -> dict[tuple[str, ...], str]:
+def _phrases(table: dict[str, str]) -> Phrases:
     return {tuple(phrase.split()): meaning for meaning, phrases in table.items() for phrase in phrases.split(",")}
+
+
+def phrase_at(tokens: Sequence[Token], place: int, phrases: Phrases) -> tuple[str, int] | None:
+    """Return the meaning and the length of the longest of some phrases that starts at a token, if one does."""
+    words = tuple(token.value.lower() for token in tokens[place : place + _LONGEST_PHRASE])
+    return next(((phrases[words[:k]], k) for k in range(len(words), 0, -1) if words[:k] in phrases), None)
 
 
 KEYWORDS = _phrases(
@@ -83,7 +93,8 @@ JOINING = _words(
     "both all each every and or in into s.t. wherever regardless such qed"
 )
 CONCLUDING = _words("so thus hence therefore then consequently")
-ASIDE = _words("since because as by using with from")
+REASONS = _words("since because as")
+ASIDE = REASONS | _words("by using with from where")
 SUPPOSING = _words("suppose supposing assume assuming solving equating setting set need require")
 OPENING_A_CONDITION = _words("at with given let using taking take case") | SUPPOSING
 QUANTIFIERS = _words("all every any each")

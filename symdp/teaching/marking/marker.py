@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from sympy import Rational
 
-from symdp.checking.asking import Question, as_text
+from symdp.checking.answers import as_text
+from symdp.checking.asking import Question
 from symdp.checking.judges.context import Memory, Stated
 from symdp.checking.rounding import within
 from symdp.checking.setting import Setting

@@ -2,36 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import replace
 
 from symdp.errors import suggestion
 from symdp.syntax.claims import words
-from symdp.syntax.claims.clauses import ClauseParser, Listed, names_quantities
-from symdp.syntax.claims.layout import SIGNS, gap, laid_out
-from symdp.syntax.claims.markup import INLINE, TEXT
-from symdp.syntax.claims.optimality import ENDS_A_FORMULA, Optimal, Preference
-from symdp.syntax.claims.references import variable_kind
+from symdp.syntax.claims.formulas.notation import backtracking, lookahead
+from symdp.syntax.claims.formulas.references import variable_kind
+from symdp.syntax.claims.nodes import Listed, Optimal, Preference, Statement, with_condition
+from symdp.syntax.claims.sentences.listing import ListingParser
+from symdp.syntax.claims.sentences.optimality import ENDS_A_FORMULA
+from symdp.syntax.claims.text.classifying import SIGNS, gap
+from symdp.syntax.claims.text.layout import laid_out
+from symdp.syntax.claims.text.markup import INLINE, TEXT
 from symdp.syntax.claims.words import Vocabulary
 from symdp.syntax.spans import Span
-from symdp.syntax.tree import Chain, Name, Node, Operation, free_names
+from symdp.syntax.tree import Chain, Name, Node, free_names, names_quantities, parts_of
 
 
-@dataclass(eq=False)
-class Statement:
-    """A ``claim`` where its ``conditions`` hold. With ``exactly``, it is claimed for that condition and no further.
-
-    A condition that nothing was claimed under is a statement with no claim. An ``aside`` is said in passing.
-    """
-
-    claim: Node | None
-    conditions: list[Node] = field(default_factory=list)
-    exactly: Node | None = None
-    denied: bool = False
-    aside: bool = False
-    has_own_condition: bool = False
-
-
-class ConditionReader(ClauseParser):
+class ConditionReader(ListingParser):
     """Keeps the statements found so far, and gives each its conditions."""
 
     def __init__(self, span: Span, vocabulary: Vocabulary) -> None:
@@ -57,6 +46,14 @@ class ConditionReader(ClauseParser):
         elif token.kind not in ENDS_A_FORMULA | {"in"} and token.value not in ("!", '"', "”"):
             self.finished(None)
 
+    def said(self, among: Iterable[str], last: int = 0) -> bool:
+        """Say whether the prose of this clause, or its ``last`` few words, has one of some words."""
+        return not set(self.words[-last:]).isdisjoint(among)
+
+    def without_conditions(self) -> list[Statement]:
+        return [statement for statement in self.sentence if not statement.has_own_condition]
+
+    @backtracking
     def opens_condition(self) -> bool:
         before, token = self.position, self.next
         is_strong = token.kind in ("if", "forall")
@@ -72,50 +69,44 @@ class ConditionReader(ClauseParser):
             or (token.value.lower() != "for" and "=" not in condition.relations)
         )
         if condition is None or not (self.is_condition(condition, loose=is_strong) or (is_strong and compares)):
-            self.position = before
             return False
-        waiting = [statement for statement in self.sentence if not statement.has_own_condition]
+        waiting = self.without_conditions()
         adjacent = self.tokens[before - 1].kind not in (",", "and", "aside") and not self.words
         if waiting and (adjacent or not self.claim_comes_next()):
             for statement in waiting:
-                statement.conditions, statement.has_own_condition = _with(statement.conditions, condition), True
+                statement.restrict(condition)
             self.derived_from = None if _is_simple(condition) else Statement(condition, waiting[-1].conditions[:-1])
             self.require_end()
         else:
             self.stand(condition, has_keyword=True)
         return True
 
+    @lookahead
     def claim_comes_next(self) -> bool:
         """Say whether the rest of this sentence has a claim."""
-        before = self.position
         while self.next.kind not in (".", "break", "end", "resume") and self.next.value != ";":
-            if found := self.starts_claim() or self.next.value in ("is", "gives", "get"):
-                break
+            if self.starts_claim() or self.next.value in ("is", "gives", "get"):
+                return True
             self.position += 1
-        else:
-            found = False
-        self.position = before
-        return found
+        return False
 
+    @lookahead
     def condition_comes_next(self) -> bool:
-        before = self.position
-        while self.next.kind in ("word", ",", "implies", "break", ":"):
-            self.position += 1
+        while self.take("word", ",", "implies", "break", ":"):
+            pass
         following = self.attempt(self.comparison)
-        self.position = before
         return following is not None and self.is_condition(following, loose=True)
 
     def bare_condition(self, condition: Node) -> None:
         last = self.sentence[-1] if self.sentence else None
-        concluded = not words.CONCLUDING.union(["gives", "i.e."]).isdisjoint(self.words)
+        concluded = self.said(words.CONCLUDING | {"gives", "i.e."})
         if self.derived_from is not None:
             self.derive(self.derived_from, condition)
-        elif not {"since", "because", "as"}.isdisjoint(self.words):
+        elif self.said(words.REASONS):
             return  # since γ < 1
         elif last and not last.has_own_condition and not concluded and not self.claim_comes_next():
-            for statement in self.sentence:
-                if not statement.has_own_condition:
-                    statement.conditions, statement.has_own_condition = _with(statement.conditions, condition), True
+            for statement in self.without_conditions():
+                statement.restrict(condition)
         elif concluded and self.found and self.is_being_solved(self.found[-1]):
             self.derive(self.found[-1], condition)
         else:
@@ -125,14 +116,14 @@ class ConditionReader(ClauseParser):
 
     def is_being_solved(self, statement: Statement) -> bool:
         claim = statement.claim
-        is_value = isinstance(claim, Chain) and set(claim.relations) <= {"=", "≈"} and names_quantities(claim)
+        is_value = isinstance(claim, Chain) and claim.is_equation and names_quantities(claim)
         return isinstance(claim, Chain) and not is_value and not statement.has_own_condition
 
     def stand(self, condition: Node, *, has_keyword: bool) -> None:
         """Let a condition hold for all that follows, in place of any on the same names."""
         if self.unused is not None and free_names(self.unused) & free_names(condition):
             self.settle_unused()
-        self.standing = _with(self.standing, condition)
+        self.standing = with_condition(self.standing, condition)
         self.unused, self.unused_has_keyword = condition, has_keyword
         self.derived_from = None if _is_simple(condition) else Statement(condition, self.standing[:-1])
         self.sentence, self.words = [], []
@@ -157,7 +148,7 @@ class ConditionReader(ClauseParser):
             self.found.append(replace(source, exactly=condition, has_own_condition=True))
         self.derived_from = None if _is_simple(condition) else source
         if not isinstance(source.claim, Optimal | Listed | Preference):
-            self.standing = _with([each for each in self.standing if each is not source.claim], condition)
+            self.standing = with_condition([each for each in self.standing if each is not source.claim], condition)
         self.unused = None
 
     def arrow(self) -> None:
@@ -176,7 +167,7 @@ class ConditionReader(ClauseParser):
             self.conditions()  # to say what is amiss
             raise self.error(self.tokens[before], "expected a condition on the parameters")
         chain = last.claim if last and last.exactly is None and not self.unused else None
-        if arrow.kind == "iff" and isinstance(chain, Chain) and not set(chain.relations) <= {"=", "≈"}:
+        if arrow.kind == "iff" and isinstance(chain, Chain) and not chain.is_equation:
             self.found.pop()  # v_right(s) ≥ v_left(s) ⟺ right is optimal
             self.stand(chain, has_keyword=False)
         self.unused_is_exact, self.derived_from = arrow.kind == "iff" and self.unused is not None, None
@@ -186,31 +177,22 @@ class ConditionReader(ClauseParser):
     def otherwise(self) -> None:
         """Read the "otherwise" before or after a second sentence on what is optimal."""
         token = self.expect("otherwise", "else")
-        waiting = [each for each in self.sentence if not each.has_own_condition and each is self.found[-1]]
+        waiting = [each for each in self.without_conditions() if each is self.found[-1]]
         earlier = [each for each in self.found if each not in waiting]
         if not earlier or not all(isinstance(each.claim, Optimal | Preference) for each in [earlier[-1], *waiting]):
             raise self.error(token, "give all the cases in one claim, as in: a if γ < 1/2; b otherwise")
         cases = [
             each.conditions[-1] for each in earlier if each.conditions and isinstance(each.claim, Optimal | Preference)
         ]
-        rest = Operation(self.since(token), [Operation(self.since(token), cases, "or")], "not")
+        rest = self.applied(token, "not", self.applied(token, "or", *cases))
         if waiting and self.tokens[self.position - 2].kind not in (",", "and") and earlier[-1] is not waiting[0]:
-            waiting[0].conditions, waiting[0].has_own_condition = _with(waiting[0].conditions, rest), True
+            waiting[0].restrict(rest)
         else:
             self.stand(rest, has_keyword=False)
             self.derived_from = None
 
 
-def _with(conditions: list[Node], condition: Node) -> list[Node]:
-    names = free_names(condition)
-    return [*(each for each in conditions if not free_names(each) & names), condition]
-
-
 def _is_simple(condition: Node) -> bool:
     """Say whether a condition is solved for its names already, as γ > 1/2 is and 2γ > 1 is not."""
-    chains = (node for node in condition.walk() if isinstance(node, Chain))
-    return all(
-        isinstance(side, Name) or not (free_names(side) or names_quantities(side))
-        for c in chains
-        for side in c.operands
-    )
+    sides = (side for chain in parts_of(condition, Chain) for side in chain.operands)
+    return all(isinstance(side, Name) or not (free_names(side) or names_quantities(side)) for side in sides)

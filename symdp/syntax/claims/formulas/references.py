@@ -11,20 +11,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from symdp.syntax.arithmetic import STARTS_ATOM
-from symdp.syntax.claims.layout import OPERATORS, SIGNS, touch
-from symdp.syntax.claims.notation import NotationParser
+from symdp.syntax.claims.formulas.notation import NotationParser, backtracking, lookahead
+from symdp.syntax.claims.text.classifying import OPERATORS, SIGNS, touch
 from symdp.syntax.spans import Span
 from symdp.syntax.tokens import CLOSING, Token, canonical_parts
-from symdp.syntax.tree import (
-    Argument,
-    Name,
-    Node,
-    Number,
-    Operation,
-    Reduction,
-    Reference,
-    Timed,
-)
+from symdp.syntax.tree import STATE_VALUES, Argument, Name, Node, Number, Operation, Reduction, Reference, Timed
 
 _KINDS = {"s": "s x y i j", "a": "a b u", "r": "r", "k": "k t n m T", "pi": "pi d"}
 _KIND_OF = {letter: kind for kind, letters in _KINDS.items() for letter in letters.split()}
@@ -61,14 +52,12 @@ class ReferenceParser(NotationParser):
         is_symbol = value in self.symbols or re.sub(r"_(?=[0-9]+$)", "", value) in self.symbols
         listed = self.next.kind in CLOSING and self.bracket_holds(",", "|", within=1)
         self.position = after
-        if token.value == "a" and not is_symbol and self.attempt(self.star):  # a_* is the best action in s
+        if token.value == "a" and not is_symbol and self.star():  # a_* is the best action in s
             state = Argument(self.since(token), [Name(self.since(token), (), "s")])
             return Reference(self.since(token), [state], "pi", [("*",)], [[state]])
-        if token.kind == "name" and (listed or not is_symbol):
-            found = self.special(token)
-            if found:
-                return found
-            self.position = after
+        if token.kind == "name" and (listed or not is_symbol) and (found := self.special(token)):
+            return found
+        self.position = after
         name = super().name(token)
         assert isinstance(name, Name)
         while self.take("'"):
@@ -79,8 +68,9 @@ class ReferenceParser(NotationParser):
         """Read a name that is no plain symbol."""
         return self.function(token) or self.timed(token) or self.reference(token)
 
-    def star(self) -> bool | None:
-        return ([mark_words(span) for _, span in self.scripts()] == [("*",)] and self.next.kind in ("=", "in")) or None
+    @backtracking
+    def star(self) -> bool:
+        return [mark_words(span) for _, span in self.scripts()] == [("*",)] and self.next.kind in ("=", "in")
 
     def scripts(self) -> list[tuple[str, Span]]:
         """Read subscripts and superscripts, each with "_" or "^". A star or a π may go without either."""
@@ -120,22 +110,19 @@ class ReferenceParser(NotationParser):
         span = self.script_of(subscript)
         if not span.text.isascii():  # G₅
             span = span._replace(plain=span.plain[: span.start] + time.ljust(span.stop - span.start))
-        parser = self.within(span)
         letter = "G" if token.value == "R" and _is_first_edition(self.span.plain) else token.value.upper()
-        return Timed(self.since(token), [parser.finished(parser.sum())], letter)
+        return Timed(self.since(token), [self.read(span)], letter)
 
     def reference(self, token: Token) -> Node | None:
         stem = self.vocabulary.stem(f"{token.value}_{self.next.value}") if self.next.kind == "sub" else None
         self.position += stem is not None
         if (stem := stem or self.vocabulary.stem(token.value)) is None:
             return None
-        plain, start = stem in _ALSO_PLAIN_NAMES, self.position
-        scripts = self.scripts()
+        plain, scripts = stem in _ALSO_PLAIN_NAMES, self.scripts()
         called = self.next.kind in ("(", "[") and (
             not plain or self.bracket_holds(",", "|", within=1) or not self.bracket_holds(*OPERATORS, "frac")
         )
         if plain and not called and not self._is_quantity(stem, scripts):
-            self.position = start
             return None
         groups = self.arguments() if called else []
         if groups[1:] and [variable_kind(each.span.text) for each in groups[1]] == ["a", "s"]:
@@ -146,14 +133,13 @@ class ReferenceParser(NotationParser):
                 self.vocabulary.is_choice(action.span) and not action.span.text.isdigit()
             ):
                 groups = [[action], state]
-        if stem in ("p", "P", "r", "R", "T") or (not called and stem in ("v", "V", "U")):
+        if stem in ("p", "P", "r", "R", "T") or (not called and stem in STATE_VALUES):
             scripts, groups = self._with_indices(scripts, groups, stem)
         marks, index = list[tuple[str, ...]](), None
         for k, (place, span) in enumerate(scripts):
             words = mark_words(span)
             if stem != "G" and len(words) == 1 and _TIME.fullmatch(words[0]) and not words[0].isdigit():
-                parser = self.within(span)
-                index = parser.finished(parser.sum())
+                index = self.read(span)
             elif marks and place == "_" and (scripts[k - 1][0] == "_" or span.start == scripts[k - 1][1].stop + 1):
                 numbers_sweep = scripts[k - 1][0] == "^" and words[:1] and words[0].isdigit()
                 marks[-1:] = [marks[-1], words] if numbers_sweep else [marks[-1] + words]
@@ -178,6 +164,7 @@ class ReferenceParser(NotationParser):
             return Reduction(span, [Reference(span, arguments, "q", [("pi",)], [arguments])], "argmax", {"b": "a"})
         return None
 
+    @lookahead
     def _is_quantity(self, stem: str, scripts: list[tuple[str, Span]]) -> bool:
         """Tell P^π, R_s^a or the N of N = [[1, 2], [3, 4]] from a name that the writer has made up."""
         marked = any(place == "_" or mark_words(span)[:1] in (("pi",), ("d",)) for place, span in scripts)
@@ -186,9 +173,7 @@ class ReferenceParser(NotationParser):
         if self.next.kind not in SIGNS or self.depth or stem == "T":
             return False
         self.position += 1
-        is_table = self.next.kind == "begin" or self.bracket_holds(",", "row", ":") or self.next.kind == "["
-        self.position -= 1
-        return is_table
+        return self.next.kind in ("begin", "[") or self.bracket_holds(",", "row", ":")
 
     def _indices(self, scripts: list[tuple[str, Span]]) -> list[list[tuple[str, Span]]]:
         """Return the states and actions that each script lists, as the ss' and the a of Silver's P^a_{ss'} do."""
@@ -215,7 +200,7 @@ class ReferenceParser(NotationParser):
     ) -> tuple[list[tuple[str, Span]], list[list[Argument]]]:
         """Turn scripts that name states and actions into arguments, in the order s, a, s'."""
         indices = self._indices(scripts) if len(groups) < 2 else []
-        if stem in "vVU":
+        if stem in STATE_VALUES:
             indices = [each if [kind for kind, _ in each] == ["s"] else [] for each in indices]
         states, actions = (
             [self.argument_of(span) for each in indices for kind, span in each if kind == wanted] for wanted in "sa"
@@ -240,7 +225,7 @@ class ReferenceParser(NotationParser):
                 )
                 groups += [[]] if self.next.kind == "|" else []
                 first = self.position + 1
-            self.position = (self.closing() or self.position) + 1
+            self.step_over()
         return groups
 
     def argument_of(self, span: Span, tokens: Sequence[Token] | None = None) -> Argument:

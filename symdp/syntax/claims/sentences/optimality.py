@@ -5,12 +5,14 @@ sentence = subjects "is" "optimal" [place] | "the optimal action" [place] "is" s
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable, Container
 from functools import cached_property
 from itertools import takewhile
 
-from symdp.syntax.claims.layout import OPERATORS, SIGNS
-from symdp.syntax.claims.sums import FormulaParser
+from symdp.syntax.claims.formulas.notation import backtracking
+from symdp.syntax.claims.formulas.sums import FormulaParser
+from symdp.syntax.claims.nodes import Optimal, Preference
+from symdp.syntax.claims.text.classifying import OPERATORS, SIGNS
 from symdp.syntax.claims.words import (
     ADVERBS,
     BEFORE_A_CHOICE,
@@ -22,10 +24,7 @@ from symdp.syntax.claims.words import (
     VERBS,
 )
 from symdp.syntax.spans import Span
-from symdp.syntax.tree import (
-    Node,
-    Reference,
-)
+from symdp.syntax.tree import Node, Reference
 
 SEPARATORS = (",", "and", "break")
 ENDS_A_FORMULA = frozenset(
@@ -36,26 +35,9 @@ _MOST_SUBJECTS = 12
 _LONGEST_LABEL = 6  # tokens
 _ORDERS = {r"\succeq": ">=", "⪰": ">=", r"\succ": ">", "≻": ">", r"\preceq": "<=", "⪯": "<=", r"\prec": "<", "≺": "<"}
 
-
-@dataclass(slots=True, eq=False)
-class Optimal(Node):
-    """Policies or actions are optimal: plainly, or "always", "never", "not", "only" or "both".
-
-    Without ``subjects``, it is the policy in hand.
-    """
-
-    subjects: list[Span]
-    state: Span | None = None
-    how: str = ""
-
-
-@dataclass(slots=True, eq=False)
-class Preference(Node):
-    """One policy or action against another, or against the only other one."""
-
-    subjects: list[Span]
-    relation: str
-    state: Span | None = None
+_HOW = {"always": "always", "never": "never", "not": "not"} | dict.fromkeys(
+    ("only", "unique", "uniquely", "strictly"), "only"
+)
 
 
 class OptimalityParser(FormulaParser):
@@ -66,13 +48,11 @@ class OptimalityParser(FormulaParser):
         """Whether the text has a word or an order in it. Most of a class's answers have neither."""
         return any(token.kind in ("word", "unknown", "<", "<=", ">", ">=") for token in self.tokens)
 
-    def skip(self, words: frozenset[str] | tuple[str, ...]) -> list[str]:
+    def skip(self, words: Container[str]) -> list[str]:
         """Take any of these words, but not one that is the name of an action or a policy."""
         taken = []
         while self.next.kind in ("word", "not") and self.next.value.lower() in words:
-            if self.next.value not in ("go", "move") and self.vocabulary.is_choice(self.here()):
-                break
-            if self.vocabulary.is_choice(self.here()) and not self.vocabulary.is_choice(self.here(1)):
+            if self.is_choice() and not (self.next.value in ("go", "move") and self.is_choice(1)):
                 break
             taken.append(self.next.value.lower())
             self.position += 1
@@ -81,33 +61,36 @@ class OptimalityParser(FormulaParser):
     def here(self, steps: int = 0) -> Span:
         return self.span.cut(self.ahead(steps).start, self.ahead(steps).end)
 
-    def label(self, is_label: str) -> Span | None:
-        """Take the longest state ("s"), or action or policy ("a"), that starts here."""
-        known = self.vocabulary.is_state if is_label == "s" else self.vocabulary.is_choice
-        run = takewhile(
-            lambda token: token.kind not in ENDS_A_FORMULA, self.tokens[self.position : self.position + _LONGEST_LABEL]
-        )
+    def is_choice(self, steps: int = 0) -> bool:
+        """Say whether the token so many steps ahead names an action or a policy."""
+        return self.vocabulary.is_choice(self.here(steps))
+
+    def is_state(self, steps: int = 0) -> bool:
+        return self.vocabulary.is_state(self.here(steps))
+
+    def label(self, is_known: Callable[[Span], bool]) -> Span | None:
+        """Take the longest known label that starts here."""
+        ahead = self.tokens[self.position : self.position + _LONGEST_LABEL]
+        run = takewhile(lambda token: token.kind not in ENDS_A_FORMULA, ahead)
         ends = [closing] if (closing := self.closing()) else [self.position + k for k, _ in enumerate(run)]
         for end in reversed(ends):
-            if known(span := self.span.cut(self.next.start, self.tokens[end].end)):
+            if is_known(span := self.span.cut(self.next.start, self.tokens[end].end)):
                 self.position = end + 1
                 return span
         return None
 
+    @backtracking
     def subject(self) -> Span | None:
         """Take a policy or an action: its name, π with a mark, or a table in brackets."""
-        before = self.position
         self.skip(BEFORE_A_CHOICE)
         first = self.next
-        if first.value == "pi" and isinstance(policy := self.attempt(self.atom), Reference) and not policy.groups:
-            found: Span | None = policy.span
-        elif first.value != "pi" and (found := self.label("a")) is None and (closing := self.closing()):
-            self.position = closing + 1
+        if first.value == "pi":
+            policy = self.attempt(self.atom)
+            found = policy.span if isinstance(policy, Reference) and not policy.groups else None
+        elif (found := self.label(self.vocabulary.is_choice)) is None and self.closing():
+            self.step_over()
             found = self.since(first)
-        elif first.value == "pi":
-            found = None
         self.skip(CHOICE_NOUNS)
-        self.position = before if found is None else self.position
         return found
 
     def subjects(self) -> list[Span]:
@@ -128,7 +111,7 @@ class OptimalityParser(FormulaParser):
         if self.next.value.lower() in ("in", "at", "from", "for", "when"):
             self.position += 1
             named = self.skip(("the", "state", "cell"))
-            if state := self.label("s"):
+            if state := self.label(self.vocabulary.is_state):
                 self.skip(("state", "cell"))
                 if self.next.kind not in SIGNS | OPERATORS | {"in"}:
                     return state
@@ -166,12 +149,9 @@ class OptimalityParser(FormulaParser):
             second = self.subject() if subjects[0].text[0].isalpha() or subjects[0].text[0] == "\\" else None
             return second and Preference(self.since(first), (), [*subjects, second], order, state or self.place())
         verbs = self.skip(VERBS | {"isn't", "isn’t"})
-        equally = self.here(0).text == "equally" and self.ahead(1).value == "good"
-        adverbs = only + (
-            [] if equally else self.skip(ADVERBS | {"always", "never", "not", "only", "uniquely", "unique"})
-        )
-        how = {"uniquely": "only", "unique": "only", "strictly": "only"}
-        said = [how.get(word, word) for word in adverbs if how.get(word, word) in ("never", "not", "only", "always")]
+        equally = self.here().text == "equally" and self.ahead(1).value == "good"
+        adverbs = only + ([] if equally else self.skip(ADVERBS.union(_HOW)))
+        said = [_HOW[word] for word in adverbs if word in _HOW]
         if (
             not {"never", "not", "isn't", "isn’t"} & {*said, *verbs}
             and (subjects or "policy" not in general)

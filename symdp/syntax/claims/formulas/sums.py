@@ -9,17 +9,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from symdp.syntax.claims.references import ReferenceParser, mark_words, variable_kind
+from symdp.syntax.claims.formulas.references import ReferenceParser, mark_words, variable_kind
 from symdp.syntax.spans import Span
 from symdp.syntax.tokens import CLOSING, OPENERS, Token
-from symdp.syntax.tree import (
-    Argument,
-    Expectation,
-    Node,
-    Operation,
-    Reduction,
-    free_names,
-)
+from symdp.syntax.tree import Argument, Expectation, Node, Operation, Reduction, free_names
 
 _REDUCTIONS = {"sum": "sum", "Sigma": "sum"} | {name: name for name in ("max", "min", "argmax", "argmin")}
 _KIND_OF_SET = {"S": "s", "X": "s", "A": "a", "R": "r", "Pi": "pi"}
@@ -51,9 +44,7 @@ class FormulaParser(ReferenceParser):
         # In max_a r(s, a) + γ Σ p(s' | s, a) v(s'), the maximum takes in the later terms that use its variable
         for k in reversed(range(len(terms) - 1)):
             last = terms[k]
-            while (
-                isinstance(last, Operation) and last.operator == "*" and last.span.stop == last.operands[-1].span.stop
-            ):
+            while last.applies("*") and last.span.stop == last.operands[-1].span.stop:
                 last = last.operands[-1]
             if isinstance(last, Reduction) and last.operator != "sum" and last.span.stop == last.operands[0].span.stop:
                 using = [j for j in range(k + 1, len(terms)) if free_names(terms[j]) & last.variables.keys()]
@@ -109,12 +100,11 @@ class FormulaParser(ReferenceParser):
             raise self.error(first, "say what this ranges over, as in Σ_a, Σ_{s',r} or Σ_{k=0}^∞")
         variables, limits, among = self.within(below).variables()
         if above is not None and len(limits) == 1:
-            parser = self.within(above)
-            limits.append(parser.finished(parser.sum()))
+            limits.append(self.read(above))
         if len(limits) != (2 if "k" in variables.values() else 0) or (above is not None and not limits):
             raise below.error("give both limits, as in Σ_{k=0}^∞")
         if self.next.kind in OPENERS and operator in ("max", "min") and self.bracket_holds(",", "row", within=1):
-            return self.applied(first, operator, self.options())  # max_a {…, …} lists what each action is worth
+            return self.applied(first, operator, *self.options())  # max_a {…, …} lists what each action is worth
         body = self.product()
         return Reduction(self.since(first), [body, *limits], operator, variables, among)
 
@@ -132,7 +122,7 @@ class FormulaParser(ReferenceParser):
             kind = variable_kind(name)
             if sign := self.take("=", ">="):
                 kind, limits = "k", [self.sum()]
-                limits += [self.applied(sign, "oo", [])] if sign.kind == ">=" else []
+                limits += [self.applied(sign, "oo")] if sign.kind == ">=" else []
             elif self.next.kind == "in" and self.ahead(1).kind == "{" and kind in ("s", "a"):
                 self.position += 1
                 among[name] = self.arguments()[0]
@@ -141,7 +131,7 @@ class FormulaParser(ReferenceParser):
                     raise self.unexpected("all states, actions or rewards: S, A(s) or R")
                 kind = _KIND_OF_SET[self.next.value] if sign.kind == "in" else kind
                 while self.next.kind not in (",", "row", "}", "end"):
-                    self.position = (self.closing() or self.position) + 1
+                    self.step_over()
             if kind is None:
                 raise self.error(token, "name a state s or s', an action a or a', or a reward r")
             found[name] = kind
@@ -163,7 +153,7 @@ class FormulaParser(ReferenceParser):
             if token.value == "E":
                 mean = self.sum()
             else:
-                mean = self.applied(variable, "indicator", [self.joined("and", self.separated(self.comparison, ","))])
+                mean = self.applied(variable, "indicator", self.joined("and", self.separated(self.comparison, ",")))
             return [mean, *(self.separated(event, ",") if self.take("|") else [])]
 
         def event() -> Node:

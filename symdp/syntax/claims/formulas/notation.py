@@ -7,24 +7,46 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from copy import copy
-from typing import Self, TypeVar
+from functools import wraps
+from typing import Concatenate, ParamSpec, Self, TypeAlias, TypeVar
 
 from symdp.errors import ReadError
 from symdp.syntax.arithmetic import STARTS_ATOM, Cursor
-from symdp.syntax.claims.layout import FUNCTIONS, SIGNS, classified, gap, touch
-from symdp.syntax.claims.words import ABOUT, RELATION_WORDS, Vocabulary
+from symdp.syntax.claims.text.classifying import FUNCTIONS, SIGNS, classified, gap, touch
+from symdp.syntax.claims.words import ABOUT, RELATION_WORDS, Phrases, Vocabulary, phrase_at
 from symdp.syntax.grammar import Parser
 from symdp.syntax.spans import Span
 from symdp.syntax.tokens import CLOSERS, CLOSING, OPENERS, Token
-from symdp.syntax.tree import (
-    Matrix,
-    Node,
-    Number,
-    Operation,
-)
+from symdp.syntax.tree import Matrix, Node, Number
 
 _T = TypeVar("_T")
-_MOST_WORDS = 6
+_Parser = TypeVar("_Parser", bound=Cursor)
+_Arguments = ParamSpec("_Arguments")
+_Rule: TypeAlias = Callable[Concatenate[_Parser, _Arguments], _T]
+
+
+def lookahead(rule: _Rule[_Parser, _Arguments, _T]) -> _Rule[_Parser, _Arguments, _T]:
+    """Mark a rule that only looks: afterwards the place is as before."""
+
+    @wraps(rule)
+    def looking(parser: _Parser, /, *arguments: _Arguments.args, **options: _Arguments.kwargs) -> _T:
+        before, found = parser.position, rule(parser, *arguments, **options)
+        parser.position = before
+        return found
+
+    return looking
+
+
+def backtracking(rule: _Rule[_Parser, _Arguments, _T]) -> _Rule[_Parser, _Arguments, _T]:
+    """Mark a rule that takes all or nothing: if it returns nothing, the place is as before."""
+
+    @wraps(rule)
+    def trying(parser: _Parser, /, *arguments: _Arguments.args, **options: _Arguments.kwargs) -> _T:
+        before, found = parser.position, rule(parser, *arguments, **options)
+        parser.position = parser.position if found else before
+        return found
+
+    return trying
 
 
 class NotationParser(Parser):
@@ -49,26 +71,23 @@ class NotationParser(Parser):
         inner.depth, inner.is_enclosed = self.depth + 1, True
         return inner
 
+    @backtracking
     def attempt(self, rule: Callable[[], _T | None]) -> _T | None:
-        """Return what a rule reads. If it reads nothing, the place is as before."""
-        before = self.position
+        """Return what a rule reads, or None if it cannot."""
         try:
-            found = rule()
+            return rule()
         except ReadError:
-            found = None
-        self.position = before if found is None else self.position
-        return found
+            return None
 
-    def phrase(self, phrases: dict[tuple[str, ...], str]) -> str:
+    def phrase(self, phrases: Phrases) -> str:
         """Take the longest of some phrases that stands here, and return its meaning."""
-        words = tuple(token.value.lower() for token in self.tokens[self.position : self.position + _MOST_WORDS])
-        size = next((size for size in range(len(words), 0, -1) if words[:size] in phrases), 0)
+        meaning, size = phrase_at(self.tokens, self.position, phrases) or ("", 0)
         self.position += size
-        return phrases.get(words[:size], "")
+        return meaning
 
+    @backtracking
     def relation(self) -> str:
         """Take a relation: a sign, or words such as "is about" if maths follows them."""
-        before = self.position
         if mark := self.take(*SIGNS):
             about = self.take("≈") or self.word(*ABOUT)
             return "≈" if about and mark.kind == "=" else mark.kind
@@ -78,7 +97,6 @@ class NotationParser(Parser):
             relation = "≈" if relation == "=" and self.take("≈") else relation
             if self.next.kind in ("-", "sum", "cases", *STARTS_ATOM):
                 return relation
-        self.position = before
         return ""
 
     def closing(self) -> int | None:
@@ -89,6 +107,15 @@ class NotationParser(Parser):
             if depth <= 0:
                 return position if position > self.position else None
         return None
+
+    def step_over(self) -> None:
+        """Take the token ahead or, if it opens a bracket, all of that."""
+        self.position = (self.closing() or self.position) + 1
+
+    def read(self, span: Span) -> Node:
+        """Return the formula that is all of a part, such as a subscript."""
+        parser = self.within(span)
+        return parser.finished(parser.sum())
 
     def starts_factor(self) -> bool:
         kind = self.next.kind
@@ -102,11 +129,8 @@ class NotationParser(Parser):
             return  # γ^5 10
         if before.kind == "number" and token.kind == "frac" and "." in before.value:
             return  # no mixed number
-        if divided and [each.kind for each in self.tokens[self.position - 3 : self.position]] == [
-            "number",
-            "/",
-            "number",
-        ]:
+        behind = [each.kind for each in self.tokens[self.position - 3 : self.position]]
+        if divided and behind == ["number", "/", "number"]:
             is_quantity = token.kind == "name" and token.value not in self.symbols and self.vocabulary.stem(token.value)
             if is_quantity or token.kind == "sum" or (token.kind in CLOSING and gap(self.span, before, token)):
                 return  # 1/2 v(s) is a coefficient
@@ -117,20 +141,20 @@ class NotationParser(Parser):
         if token.kind == "cases" or (token.kind == "{" and self.bracket_holds("if", "else", within=1)):
             return self.nested(self.value)
         if token.kind in CLOSING and self.bracket_holds(*SIGNS, "in", within=1):
-            return self.applied(token, "indicator", [self.bracketed(self.condition)])
+            return self.applied(token, "indicator", self.bracketed(self.condition))
         if token.kind == "begin":
             return self.nested(self.matrix)
         if self.take("dots"):
-            return self.applied(token, "dots", [])
+            return self.applied(token, "dots")
         if self.take("|"):
             if self.next.value in ("A", "S") and self.next.value not in self.symbols:  # |A(s)| counts the actions
                 counted = self.expect("a set", "name", "word").value
                 self.position = (self.closing() or self.position - 1) + 1
                 self.expect("'|'", "|")
-                return self.applied(token, f"|{counted}|", [])
+                return self.applied(token, f"|{counted}|")
             inner = self.nested(self.sum)
             self.expect("'|'", "|")
-            return self.applied(token, "abs", [inner])
+            return self.applied(token, "abs", inner)
         if self.take("word"):
             return self.name(token)
         node = super().atom()
@@ -139,14 +163,11 @@ class NotationParser(Parser):
         if isinstance(node, Number) and token.kind == "number":
             if token.value == "1" and (event := self.take("sub")):
                 inner_parser = self.within(self.script_of(event))
-                return self.applied(token, "indicator", [inner_parser.finished(inner_parser.condition())])
+                return self.applied(token, "indicator", inner_parser.finished(inner_parser.condition()))
             if "." in token.value and self.next.kind == "dots" and touch(self.span, token, self.next):
                 self.position += 1
                 node.span, node.trails = self.since(token), True
         return node
-
-    def applied(self, first: Token, operator: str, operands: list[Node]) -> Node:
-        return Operation(self.since(first), operands, operator)
 
     def interval(self) -> Node:
         return super().interval() if self.next.kind in CLOSING else self.sum()  # a ∈ argmax
@@ -156,9 +177,9 @@ class NotationParser(Parser):
         if token.value == "I" and self.next.kind in CLOSING and self.bracket_holds("=", "in", within=1):
             return self.atom()
         if function in ("max", "min", "abs") and self.next.kind in OPENERS:
-            return self.applied(token, function, self.nested(self.options))
+            return self.applied(token, function, *self.nested(self.options))
         if function in FUNCTIONS - {"max", "min", "abs"}:
-            return self.applied(token, function, [self.nested(self.atom)])
+            return self.applied(token, function, self.nested(self.atom))
         return None
 
     def options(self) -> list[Node]:

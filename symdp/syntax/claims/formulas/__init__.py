@@ -1,0 +1,1 @@
+"""One side of a claim. Each parser adds rules to the one before: ``notation``, ``references``, ``sums``."""

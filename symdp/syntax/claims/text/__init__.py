@@ -1,0 +1,1 @@
+"""From an answer to its tokens. ``markup`` is blanked, ``classifying`` finds the words, and ``layout`` the breaks."""
