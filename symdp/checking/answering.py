@@ -13,15 +13,14 @@ from symdp.checking.formulas.meaning import Unbound
 from symdp.checking.judges import actions
 from symdp.checking.judges.context import Context, Memory
 from symdp.checking.judges.equations import Equation
-from symdp.checking.judges.sides import is_asked, lone_term, read_sides
+from symdp.checking.judges.sides import lone_term, read_sides
 from symdp.checking.judges.tables import lacking
 from symdp.checking.rounding import Rules
 from symdp.checking.terms import OPTIMAL, Term
 from symdp.checking.verdict import Verdict
-from symdp.syntax import tree
 from symdp.syntax.claims.nodes import Listed, Optimal, Statement
 from symdp.syntax.spans import Span
-from symdp.syntax.tree import EQUALITIES, Chain, Name, Operation, Reference, Timed, names_quantities
+from symdp.syntax.tree import EQUALITIES, Chain, Name, Node, Operation, Reference, Timed, names_quantities
 from symdp.typeset.formula.from_sympy import formula
 
 
@@ -48,7 +47,7 @@ class Answering(Solution):
             return []
         if isinstance(claim, Chain):
             sides = _equal_sides(claim)
-            has_value = any(not names_quantities(side) and not is_asked(side) for side in sides)
+            has_value = any(not names_quantities(side) and not side.applies("asked") for side in sides)
             return self._subjects(statement, sides)[:1] if has_value and statement.exactly is None else []
         context, term = self._plainly(statement), None
         if isinstance(claim, Listed):
@@ -59,15 +58,14 @@ class Answering(Solution):
                 term = replace(asked, labels=tuple(actions.state_of(context, claim.subjects, claim.state)))
         return [term] if self._is_asked(term) else []
 
-    def _subjects(self, statement: Statement, sides: Sequence[tree.Node]) -> list[Term | None]:
-        if is_asked(sides[0]):
+    def _subjects(self, statement: Statement, sides: Sequence[Node]) -> list[Term | None]:
+        if sides[0].applies("asked"):
             return [self.context.asked]
         context, found = self._plainly(statement), list[Term | None]()
         for side in sides:
-            with suppress(Unbound):
-                found += (
-                    [lone_term(context, context.formulas(), side)] if isinstance(side, Reference | Timed | Name) else []
-                )
+            if isinstance(side, Reference | Timed | Name):
+                with suppress(Unbound):
+                    found.append(lone_term(context, context.formulas(), side))
         return list(filter(self._is_asked, found))
 
     def _plainly(self, statement: Statement) -> Context:
@@ -79,13 +77,10 @@ class Answering(Solution):
     def _implied(self) -> dict[Statement, Term | None]:
         """Take closing arithmetic, such as 10/(1 - 0.59) ≈ 24.4, for the value that is asked."""
         last, asked = self.statements[-1], self.context.asked
-        chain, span = last.claim, (last.claim or last.conditions[-1]).span
-        if (
-            isinstance(chain, Chain)
-            and not last.denied
-            and (asked is None or (asked.quantity.truth and not asked.is_table))
-        ):
-            if not names_quantities(chain) and _equal_sides(chain) == list(chain.operands):
+        chain, span = last.claim, last.span
+        is_one_value = asked is None or (asked.quantity.truth and not asked.is_table)
+        if isinstance(chain, Chain) and is_one_value and not last.denied:
+            if not names_quantities(chain) and chain.is_equation:
                 last.claim = Chain(span, [Operation(span, (), "asked"), *chain.operands], ["=", *chain.relations])
                 return {last: asked}
             if self._subjects(last, chain.operands):
@@ -108,8 +103,7 @@ class Answering(Solution):
         """Every step must hold, and one must be the Bellman equation itself."""
         steps = [verdict for statement in self.statements for verdict in self._equations(statement)]
         if not steps:
-            last = self.statements[-1]
-            raise (last.claim or last.conditions[-1]).span.error("this is not the equation that the question asks for")
+            raise self.statements[-1].span.error("this is not the equation that the question asks for")
         own = next((verdict for verdict in steps if verdict), None)
         if own is None or len(steps) == len(self.statements) == 1:
             return steps[0] if own is None else own
@@ -133,7 +127,7 @@ class Answering(Solution):
             yield verdict._about(chain.span.quoted())._at(side.node.span)
 
 
-def _equal_sides(chain: Chain) -> list[tree.Node]:
+def _equal_sides(chain: Chain) -> list[Node]:
     """Return the sides before the first inequality."""
     count = next((k for k, relation in enumerate(chain.relations) if relation not in EQUALITIES), len(chain.relations))
     return list(chain.operands[: count + 1])

@@ -29,13 +29,8 @@ def as_text(answer: Any, depth: int = 0) -> str:
         return "{" + ", ".join(pairs) + "}"
     if isinstance(answer, Iterable) and not isinstance(answer, bytes | sympy.Expr):
         items = ", ".join("#" if item is None else as_text(item, depth + 1) for item in answer)
-        return (
-            f"{{{items}}}"
-            if isinstance(answer, set | frozenset)
-            else f"({items})"
-            if isinstance(answer, tuple)
-            else f"[{items}]"
-        )
+        brackets = "{}" if isinstance(answer, set | frozenset) else "()" if isinstance(answer, tuple) else "[]"
+        return brackets[0] + items + brackets[1]
     if answer is sympy.nan:
         return "nan"
     value = exact(answer)

@@ -1,21 +1,16 @@
 """A question, solved once, against which any number of answers are judged."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
-from contextlib import suppress
 from copy import copy
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Literal
 
-from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
-from symdp.algebra.signs.conditions import negation
 from symdp.checking.answering import Answering, judge_where
-from symdp.checking.answers import as_text
 from symdp.checking.claims import pointing
 from symdp.checking.formulas.meaning import Unbound
 from symdp.checking.judges import actions
-from symdp.checking.judges.choices import Choice, best_actions, best_where
+from symdp.checking.judges.choices import best_where
 from symdp.checking.judges.context import Context, Memory
 from symdp.checking.judges.equations import Equation
 from symdp.checking.judges.sides import lone_term
@@ -27,11 +22,9 @@ from symdp.checking.quantities.vocabulary import SettingVocabulary
 from symdp.checking.rounding import Rules
 from symdp.checking.setting import Setting
 from symdp.checking.slips import mistakes, repairs
-from symdp.checking.slips.mistakes import SENTENCES, candidates
 from symdp.checking.terms import Term
-from symdp.checking.verdict import CARRIED, Verdict, text_of
+from symdp.checking.verdict import CARRIED, Verdict
 from symdp.errors import SymdpError
-from symdp.model.labels import Action
 from symdp.syntax.claims.nodes import Optimal, Statement
 from symdp.syntax.claims.parts import read_question, read_where
 from symdp.syntax.claims.statements import read_statements
@@ -40,17 +33,7 @@ from symdp.syntax.spans import Span
 from symdp.syntax.tree import Reference
 from symdp.typeset.formula.nodes import Node
 
-__all__ = ["Question", "Slip", "as_text", "looks_like_question", "slip_names"]
-
-Entry = Expr | tuple[Action, ...]
-
-
-class Slip(NamedTuple):
-    """A named mistake, the ``value`` that comes of it, and a sentence that says so."""
-
-    name: str
-    value: Expr
-    explanation: str
+Kind = Literal["value", "choice", "breakpoints", "equation", "range"]  # the last is where something is optimal
 
 
 class Question:
@@ -61,10 +44,11 @@ class Question:
         self.vocabulary = SettingVocabulary.of(setting)
         self.term: Term | None = None
         self.phrase: Optimal | None = None
-        node, self._kind = (None, "value") if setting.expected is not None else read_question(text, self.vocabulary)
-        self.is_equation = self._kind == "equation"
+        node, self._wording = (None, "value") if setting.expected is not None else read_question(text, self.vocabulary)
+        self.is_equation = self._wording == "equation"
         if isinstance(node, Optimal):
             self.phrase = node
+            self.right_range()
         elif node is not None:
             context = Context(setting, rules, implied_policy(setting, node))
             try:
@@ -73,8 +57,6 @@ class Question:
             except Unbound as free:
                 raise free.node.span.error(f"unknown state or action {free.name!r}") from None
             self._solve(node.span)
-        if self.phrase:
-            self.right  # noqa: B018
 
     def _solve(self, span: Span) -> None:
         term, setting = self.term, self.setting
@@ -97,42 +79,42 @@ class Question:
         else:
             raise span.error(f"give the arguments of {term.quantity.key}")
 
-    @property
-    def _whose(self) -> str | None:
-        return self.term.whose if self.term else None
-
     def _context(self, memory: Memory | None = None) -> Context:
-        return Context(self.setting, self.rules, self._whose, self.term, memory=memory or Memory())
+        whose = self.term.whose if self.term else None
+        return Context(self.setting, self.rules, whose, self.term, memory=memory or Memory())
+
+    @property
+    def kind(self) -> Kind:
+        if self.phrase or self.is_equation:
+            return "range" if self.phrase else "equation"
+        if self.term is None or self.term.quantity.truth:
+            return "value"
+        return "choice" if self.term.is_choice else "breakpoints"
+
+    @property
+    def is_table(self) -> bool:
+        return self.term is not None and self.term.is_table
 
     @property
     def is_number(self) -> bool:
         """Whether the answer is a single value, so that a comma in it cannot part a list."""
-        single = self._shape == "value" or (self.term is not None and self.term.quantity is THRESHOLD)
-        return single and not self.phrase and not self.is_equation
+        is_threshold = self.term is not None and self.term.quantity is THRESHOLD
+        return is_threshold or (self.kind == "value" and not self.is_table)
 
     @property
     def _shape(self) -> Shape:
-        if self.term is None or (not self.term.is_table and self.term.quantity.truth):
-            return "value"
-        return "actions" if self.term.is_choice else "table" if self.term.is_table else "list"
+        if self.kind in ("choice", "breakpoints"):
+            return "actions" if self.kind == "choice" else "list"
+        return "table" if self.is_table else "value"
 
-    @property
-    def right(self) -> Entry | Mapping[Hashable, Entry] | Boolean | Node:
-        """The right value, tied actions, table of either, breakpoints, condition or equation."""
-        term, setting = self.term, self.setting
-        if self.phrase:
-            choice = self._choice()
-            return setting.scope(choice.whose).shortened(choice.where)
-        if term is None or (self._shape == "value" and not self.is_equation):
-            return setting.truth(term).value
-        if self.is_equation:
-            return Equation(self._context().formulas(), term).own
-        if self._shape == "list":
-            points = breakpoints(setting).breakpoints
-            return points[0] if term.quantity is THRESHOLD and len(points) == 1 else tuple(points)
-        if not term.is_table:
-            return self._entry(term)
-        return {x.labels if x.labels[1:] else x.labels[0]: self._entry(x) for x in self.entries}
+    def right_range(self) -> Boolean:
+        """Return where the phrase of a question about a range holds."""
+        assert self.phrase
+        choice = actions.read_optimal(Context(self.setting, Rules()), self.phrase)
+        return self.setting.scope(choice.whose).shortened(choice.where)
+
+    def right_equation(self) -> Node:
+        return Equation(self._context().formulas(), self.term).own
 
     @property
     def entries(self) -> tuple[Term, ...]:
@@ -154,38 +136,12 @@ class Question:
         question.term = entry
         return question
 
-    def _entry(self, term: Term) -> Entry:
-        if not term.is_choice:
-            return self.setting.truth(term).value
-        scope, available = self.setting.scope(term.whose), self.setting.mdp.actions[term["s"]]
-        best = tuple(a for a in available if scope.where(negation(best_where(self.setting, term, a))).point() is None)
-        if not best and scope.domain.symbols:
-            raise SymdpError("the best action depends on the parameters; give them values")
-        return best or best_actions(self.setting, term, {})
-
-    def _choice(self) -> Choice:
-        assert self.phrase
-        return actions.read_optimal(Context(self.setting, Rules()), self.phrase)
-
-    def slips(self, skipping: Iterable[str] = ()) -> Iterator[Slip]:
-        """Yield each common slip with its value, the likeliest first. Each is solved only when it is reached.
-
-        A slip may give the right answer, and several may give one value. Only a single value has slips.
-        """
-        term, skipped = self.term, set(skipping)
-        for slip in candidates(self.setting, term).values() if term and self.is_number and term.quantity.truth else ():
-            if slip.slip not in skipped and term:
-                with suppress(SymdpError):
-                    value = slip.truth().value
-                    if value.free_symbols <= set(self.setting.scope(term.whose).domain.symbols):
-                        yield Slip(slip.slip, value, text_of(slip.words) or SENTENCES[slip.slip])
-
     def judge(self, text: str, memory: Memory | None = None) -> Verdict:
         """Return the verdict on an answer. It may have working, and must be all that the question asks for.
 
         A ``memory`` that is passed in gathers what the answer states, and knows what earlier answers did.
         """
-        context = self._context(memory)
+        context, whole = self._context(memory), Span.whole(text).stripped()
         with pointing(text):
             if self.phrase is None:
                 answer = Answering(context, read_statements(text, self.vocabulary, self._shape))
@@ -193,10 +149,8 @@ class Question:
             else:
                 condition = read_where(text, self.vocabulary)
                 statements = [Statement(None, [condition])] if condition else read_statements(text, self.vocabulary)
-                verdict = judge_where(
-                    context, self.phrase, self._kind == "iff", statements, Span.whole(text).stripped()
-                )
-        return verdict if verdict or verdict.line else verdict._at(Span.whole(text).stripped())
+                verdict = judge_where(context, self.phrase, self._wording == "iff", statements, whole)
+        return verdict if verdict or verdict.line else verdict._at(whole)
 
 
 def slip_names() -> set[str]:

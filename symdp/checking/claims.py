@@ -8,11 +8,11 @@ from dataclasses import replace
 import sympy
 
 from symdp.checking.formulas.meaning import Unavailable, Unbound
+from symdp.checking.given_rewards import given_returns, gives_rewards
 from symdp.checking.judges import actions
 from symdp.checking.judges.chains import Worked, judge_chain
 from symdp.checking.judges.choices import Choice, judge_choice
 from symdp.checking.judges.context import Context
-from symdp.checking.judges.rewards import given_returns, gives_rewards
 from symdp.checking.judges.tables import judge_table
 from symdp.checking.judges.thresholds import judge_thresholds
 from symdp.checking.quantities.references import implied_policy
@@ -69,7 +69,7 @@ class Solution:
             returns = given_returns(context.setting, given, self.definitions_for(given[0]))
             self.context = replace(context, setting=setting_for(returns))
             self.statements = [each for each in self.statements if each not in given]
-            chains = (node for each in given for x in each.conditions for node in x.walk() if isinstance(node, Chain))
+            chains = (chain for each in given for x in each.conditions for chain in parts_of(x, Chain))
             discount = list[Node](chain for chain in chains if free_names(chain) == {"gamma"})[:1]
             for each in self.statements:  # γ is given once for all, wherever that is
                 each.conditions = [x for x in each.conditions if free_names(x) == {"gamma"}] or discount
@@ -150,7 +150,7 @@ def _whose(context: Context, claim: Node | None, earlier: str | None) -> str | N
     setting, given = context.setting, GIVEN if context.setting.policy else None
     if isinstance(claim, Optimal | Preference):
         named = [actions.policy_named(context, span) for span in claim.subjects] or [given]
-        return max(named, key=lambda whose: len(setting.scope(whose).domain.symbols))
+        return setting.with_most_symbols(named)
     node = claim.head if isinstance(claim, Listed) else claim
     references = parts_of(node, Reference) if node else []
     if context.asked and not (references and references[0].marks):
@@ -171,8 +171,7 @@ def judge_statement(context: Context, statement: Statement) -> tuple[Worked, lis
         if isinstance(claim, Listed):
             verdict, choices = _judge_listed(context, claim)
         else:
-            verdict = judge_choice(context, _choice(context, claim))
-            verdict = verdict._about(*verdict._claim, *context.under)
+            verdict = judge_choice(context, _choice(context, claim))._under(context.under)
         worked = Worked([verdict._at(claim.span)], verdict.status)
     if not statement.denied:
         return worked, choices
@@ -215,12 +214,7 @@ def listed_term(context: Context, claim: Listed) -> Term:
 
 def _judge_listed(context: Context, claim: Listed) -> tuple[Verdict, list[Choice]]:
     head, setting = claim.head, context.setting
-    if (
-        head
-        and len(head.operands) == 1
-        and head.operands[0].span.text == "s"
-        and not setting.states.matches(head.operands[0].span)
-    ):
+    if head and [x.span.text for x in head.operands] == ["s"] and not setting.states.matches(head.operands[0].span):
         table = context.formulas().term(replace(head, groups=()))  # π(s) = left, wherever there is a choice
         choosers = [state for state, own in setting.available.items() if own[1:]] if table.is_choice else []
         if each := [actions.judge_listed(context, replace(table, labels=(state,)), claim)[0] for state in choosers]:
@@ -237,5 +231,4 @@ def _judge_listed(context: Context, claim: Listed) -> tuple[Verdict, list[Choice
         )
         return worked.lines[0], []
     judge = judge_table if term.quantity.truth else judge_thresholds
-    verdict = judge(context, term, claim.cases[0][0], claim.about)
-    return verdict._about(*verdict._claim, *context.under), []
+    return judge(context, term, claim.cases[0][0], claim.about)._under(context.under), []

@@ -1,6 +1,6 @@
 """How verdicts are shown."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import sympy
@@ -12,9 +12,8 @@ from symdp.typeset.display import data, report
 from symdp.typeset.document.blocks import Block, Report, Table, paragraph
 from symdp.typeset.document.style import Style
 from symdp.typeset.formula.escape import label_text
-from symdp.typeset.formula.from_sympy import formula, formula_source
+from symdp.typeset.formula.from_sympy import formula_source
 from symdp.typeset.formula.names import Label
-from symdp.typeset.formula.nodes import Node
 
 _COLUMNS = ("claim", "verdict", "slip", "explanation")
 
@@ -28,12 +27,12 @@ def _lines(verdict: Verdict) -> Iterator[Verdict]:
             yield from _lines(part)
 
 
-def leaves(verdict: Verdict) -> Iterator[Verdict]:
+def _leaves(verdict: Verdict) -> Iterator[Verdict]:
     parts = () if verdict._speaks_for_parts else verdict.parts
     if not parts or verdict._diagnosis:
         yield verdict
     for part in parts:
-        yield from leaves(part)
+        yield from _leaves(part)
 
 
 @report.register
@@ -44,7 +43,7 @@ def _report(verdict: Verdict, style: Style) -> Report:
         paragraph(f"{line.status}: ", *([line._heading] if line._heading else line._claim), ". ", *line._reasons)
         for line in kept
     ]
-    cells = ((leaf.understood, leaf.status, leaf.slip or "", text_of(leaf._reasons)) for leaf in leaves(verdict))
+    cells = ((leaf.understood, leaf.status, leaf.slip or "", text_of(leaf._reasons)) for leaf in _leaves(verdict))
     table = Table(tuple(map(Label, _COLUMNS)), tuple(tuple(map(Label, row)) for row in cells))
     return Report((*blocks, *omitted(len(lines), len(kept), "verdict")), table)
 
@@ -58,7 +57,7 @@ def _right(right: Any) -> Any:
 
 
 @data.register
-def verdict_data(verdict: Verdict, style: Style) -> dict[str, Any]:
+def _data(verdict: Verdict, style: Style) -> dict[str, Any]:
     return {
         "status": verdict.status,
         "understood": verdict.understood,
@@ -67,12 +66,5 @@ def verdict_data(verdict: Verdict, style: Style) -> dict[str, Any]:
         "point": None if verdict.point is None else point_data(verdict.point),
         "slip": verdict.slip,
         "line": verdict.line,
-        "parts": [verdict_data(part, style) for part in verdict.parts],
+        "parts": [_data(part, style) for part in verdict.parts],
     }
-
-
-def text_table(header: Iterable[object], rows: Iterable[Iterable[object]]) -> Table:
-    def cell(value: object) -> Node:
-        return formula(sympy.Integer(value)) if type(value) is int else Label.of(value)
-
-    return Table(tuple(map(Label.of, header)), tuple(tuple(map(cell, row)) for row in rows))

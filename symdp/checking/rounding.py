@@ -29,7 +29,7 @@ class Rules:
     whole: bool = False
 
     @classmethod
-    def of(cls, exact_only: bool, digits: int | None, tolerance: Number | None, whole: bool = False) -> Rules:
+    def of(cls, exact_only: bool, digits: int | None, tolerance: Number | None) -> Rules:
         if sum((bool(exact_only), digits is not None, tolerance is not None)) > 1:
             raise SymdpError("ask for only one of exact, digits and tolerance")
         if digits is not None and (type(digits) is not int or digits < 0):
@@ -40,12 +40,17 @@ class Rules:
             raise type(error)(f"tolerance: {error}") from None
         if margin is not None and not (margin.is_Rational and margin >= 0):
             raise SymdpError(f"tolerance: expected a number such as 0.01, or a share such as 1%, not {tolerance!r}")
-        return cls(bool(exact_only), digits, margin, isinstance(tolerance, str) and "%" in tolerance, whole)
+        return cls(bool(exact_only), digits, margin, isinstance(tolerance, str) and "%" in tolerance)
 
     @property
     def are_strict(self) -> bool:
         """Whether a right answer may fail them."""
         return self.exact or self.digits is not None or self.tolerance is not None
+
+    def margin(self, right: Expr) -> Expr:
+        """Return how far from a number the tolerance lets an answer be."""
+        assert self.tolerance is not None
+        return self.tolerance * right * number_sign(right) if self.relative else self.tolerance
 
 
 @dataclass(frozen=True)
@@ -71,8 +76,7 @@ class Numeral:
             case tree.Operation(operator="%", operands=[inner]):
                 return cls._shifted(inner, -2, approximate)
             case tree.Operation(operator="*", operands=[inner, tree.Operation(operator="^", operands=[base, power])]):
-                negative = isinstance(power, tree.Operation) and power.operator == "-"
-                size = power.operands[0] if negative else power
+                negative, size = power.applies("-"), tree.unsigned(power)
                 is_ten = isinstance(base, tree.Number) and base.digits == "10"
                 if is_ten and isinstance(size, tree.Number) and size.digits.isdigit() and len(size.digits) < 7:
                     return cls._shifted(inner, -int(size.digits) if negative else int(size.digits), approximate)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Hashable, Mapping
-from functools import cached_property
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping
+from functools import cached_property, partial
+from itertools import product
+from math import prod
 from typing import Any, TypeVar
 
 import sympy
@@ -11,15 +13,17 @@ from sympy.logic.boolalg import Boolean
 
 from symdp.algebra.numbers.field import Point
 from symdp.algebra.signs.domain import Domain
+from symdp.algebra.signs.equality import extremum
 from symdp.algebra.signs.scope import Scope
 from symdp.checking.quantities.labels import Labels
 from symdp.checking.terms import GIVEN, OPTIMAL, Term, Truth
 from symdp.errors import SymdpError
 from symdp.model.labels import Action, LabelMap, State
 from symdp.model.mdp import MDP, Number, PolicyLike
-from symdp.model.policy import Policy
+from symdp.model.policy import Policy, deterministic
 from symdp.model.question import At, instantiate
 from symdp.model.validation import name_of, symbols_within
+from symdp.present.parts.policies import acting, choosing
 
 _T = TypeVar("_T")
 
@@ -123,7 +127,23 @@ class Setting:
 
     @cached_property
     def has_choices(self) -> bool:
-        return self.model is not None and any(len(actions) > 1 for actions in self.model.actions.values())
+        return self.model is not None and bool(choosing(self.model))
+
+    def under_each_policy(self, most: int) -> dict[tuple[tuple[State, Action], ...], Setting]:
+        """Return the setting under each deterministic policy, by its actions. Past ``most`` of them, return none."""
+        mdp = self.mdp
+        choices = [[(state, action) for action in mdp.actions[state]] for state in acting(mdp)]
+        every = product(*choices) if prod(map(len, choices)) <= most else ()
+        return {pairs: self.once(pairs, partial(Setting, mdp, deterministic(pairs), self.values)) for pairs in every}
+
+    def from_actions(self, term: Term, worth: Callable[[Action], sympy.Expr], *, weighted: bool = True) -> sympy.Expr:
+        """Return a v or a q from what its state's actions are worth: its own action, the best, or the policy's mean."""
+        if "a" in term.quantity.letters:
+            return worth(term["a"])
+        if term.whose == OPTIMAL:
+            return extremum(sympy.Min if self.minimize else sympy.Max, map(worth, self.mdp.actions[term["s"]]))
+        choice = self.policy_of(term.whose)[term["s"]]
+        return sympy.Add(*((p if weighted else 1) * worth(action) for action, p in choice.items()))
 
     def policy_of(self, whose: str | None) -> Policy:
         if whose in (GIVEN, None) and self.policy is not None:
@@ -147,6 +167,14 @@ class Setting:
             return Scope(Domain([*domain.symbols, *self._symbols_of_result()], [*domain.conditions, *asked]))
 
         return self.once(("scope", whose), ranges)
+
+    def with_most_symbols(self, policies: Iterable[str | None]) -> str | None:
+        """Return the policy whose scope takes in those of the others."""
+        return max(policies, key=lambda whose: len(self.scope(whose).domain.symbols))
+
+    def first_guess(self, scope: Scope) -> Point | None:
+        """Return a point of a scope at which two formulas are unlikely to agree by accident."""
+        return self.once(("first guess", scope), lambda: next(scope.guesses(), None))
 
     def _symbols_of_result(self) -> set[sympy.Symbol]:
         fields = (
@@ -204,3 +232,8 @@ class Setting:
     @cached_property
     def policies(self) -> Labels:
         return Labels(dict.fromkeys([*self.mdp.policies, "uniform"]), "policy")
+
+
+def rests(mdp: MDP, state: State) -> bool:
+    """Say whether a state is terminal, or as good as terminal."""
+    return all(s == state and r == 0 for action in mdp.actions[state] for _, s, r in mdp.outcomes(state, action))

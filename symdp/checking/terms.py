@@ -83,10 +83,8 @@ class Term:
         return not self.labels and bool(self.quantity.signature)
 
     @property
+    @lru_cache(maxsize=4096)  # noqa: B019 (every variant of an exam names the same terms)
     def node(self) -> Node:
-        return _node(self)
-
-    def _written(self) -> Node:
         head = self._head()
         if not self.labels:
             return head
@@ -107,9 +105,6 @@ class Term:
         return name(stem) if plain else _marked(name(stem), "_", whose or "")
 
 
-_node = lru_cache(maxsize=4096)(Term._written)  # every variant of an exam names the same terms
-
-
 def _marked(head: Atom, place: str, mark: str) -> Atom:
     small = {OPTIMAL: Mark("*"), GIVEN: name("pi")}.get(mark) or Label(mark)
     return Scripted(head, small) if place == "_" else Scripted(head, above=small)
@@ -125,6 +120,12 @@ class Truth:
     @cached_property
     def cases(self) -> Cases:
         return cases_of(self.value)
+
+    def mapped(self, change: Callable[[Expr], Expr]) -> Truth:
+        """Return the truth with a change made to the value in each of its cases."""
+        if len(self.cases) == 1:
+            return Truth(change(self.cases[0][0]), self.conditions)
+        return Truth(sympy.Piecewise(*((change(v), c) for v, c in self.cases), evaluate=False), self.conditions)
 
     def number(self, scope: Scope) -> Expr | None:
         """Return the value, if it is one finite number throughout the scope."""

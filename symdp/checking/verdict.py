@@ -105,6 +105,10 @@ class Verdict(Displayable):
     def _about(self, *claim: str | Node | Echo) -> Verdict:
         return replace(self, _read=claim)
 
+    def _under(self, conditions: Words) -> Verdict:
+        """Return the verdict with the claim's conditions after the claim."""
+        return self._about(*self._read, *conditions) if conditions else self
+
     def _as_hint(self) -> Verdict:
         """Leave out the right answer. A point may be a threshold, and a slip may be another question's answer."""
         parts, general = tuple(part._as_hint() for part in self.parts), _HINTS.get(self.slip or "")

@@ -170,6 +170,11 @@ def is_reward(node: Node) -> bool:
     return isinstance(node, Timed) and node.letter == "R"
 
 
+def is_value(node: Node) -> bool:
+    """Say whether a node is a v, a q or a random variable."""
+    return isinstance(node, Timed) or (isinstance(node, Reference) and node.stem in STATE_VALUES + ACTION_VALUES)
+
+
 def unsigned(node: Node) -> Node:
     """Return a node without its minus sign."""
     return node.operands[0] if node.applies("-") else node

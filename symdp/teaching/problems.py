@@ -11,6 +11,7 @@ from symdp.analysis.optimality.optimal_values import Optimum, solve
 from symdp.analysis.optimality.over_parameter import solve_over
 from symdp.analysis.returns.discounted import returns
 from symdp.analysis.returns.sampling import sample
+from symdp.checking.setting import rests
 from symdp.model.dynamics import Transition
 from symdp.model.labels import State
 from symdp.model.mdp import MDP
@@ -55,23 +56,21 @@ class Problem:
         return f"<Problem: {self.question}>"
 
 
-def acting(mdp: MDP) -> list[State]:
+def unknown_states(mdp: MDP) -> list[State]:
     """Return the states whose values are unknown: not terminal, and not as good as terminal."""
-    return [
-        s for s in mdp.states if any(after != s or r != 0 for a in mdp.actions[s] for _, after, r in mdp.outcomes(s, a))
-    ]
+    return [state for state in mdp.states if not rests(mdp, state)]
 
 
 def is_small(mdp: MDP) -> bool:
     """Say whether a student can solve the whole model by hand."""
-    return len(acting(mdp)) <= _MOST_UNKNOWNS and len(mdp.transitions) <= MOST_ROWS
+    return len(unknown_states(mdp)) <= _MOST_UNKNOWNS and len(mdp.transitions) <= MOST_ROWS
 
 
 def _choosing(mdp: MDP) -> list[State]:
-    return [state for state in acting(mdp) if len(mdp.actions[state]) > 1]
+    return [state for state in unknown_states(mdp) if len(mdp.actions[state]) > 1]
 
 
-def setting(evaluation: Evaluation) -> Iterator[Block]:
+def preamble(evaluation: Evaluation) -> Iterator[Block]:
     """Yield what all the problems share: the model and, if it is small, its dynamics and the policy."""
     mdp, small = evaluation.mdp, is_small(evaluation.mdp)
     words: Words = [f"A Markov {'decision' if _choosing(mdp) else 'reward'} process has "]
@@ -106,14 +105,14 @@ def problems(evaluation: Evaluation, over_gamma: MDP | None, derive: Deriver, ch
     yield Problem(words, derive(evaluation, state=state, q=True, table=False))
     words = paragraph("Find ", _V_STAR, " and every optimal action, and check them in the Bellman optimality equation.")
     yield Problem(words, derive(solve(mdp), table=False))
-    if over_gamma is not None and len(acting(mdp)) <= _MOST_UNKNOWNS_OVER_GAMMA:
+    if over_gamma is not None and len(unknown_states(mdp)) <= _MOST_UNKNOWNS_OVER_GAMMA:
         words = paragraph("Now let ", GAMMA, " vary. For which of its values is each action optimal?")
         yield Problem(words, derive(solve_over(over_gamma, str(over_gamma.gamma)), table=False))
 
 
 def _return(evaluation: Evaluation, derive: Deriver, chance: Random) -> Problem:
     mdp = evaluation.mdp
-    starts = shuffled(acting(mdp), chance) * _EPISODES_TRIED
+    starts = shuffled(unknown_states(mdp), chance) * _EPISODES_TRIED
     tried = (
         sample(mdp, evaluation.policy, steps=_STEPS, start=start, seed=int(chance.random() * 2**32))[0]
         for start in starts[:_EPISODES_TRIED]
@@ -128,7 +127,7 @@ def _return(evaluation: Evaluation, derive: Deriver, chance: Random) -> Problem:
             equation(letter("S", str(t + 1)), Label.of(state)),
         ]
     words: Words = ["An episode goes ", *listed(steps, ", "), "."]
-    if episode.states[-1] in acting(mdp):
+    if episode.states[-1] in unknown_states(mdp):
         words.append(f" Suppose that every later {payoff(mdp)} is 0.")
     words += [" Find the return ", subscripted("G", "t"), " at each time."]
     return Problem(paragraph(*words), derive(returns(episode.rewards, gamma=mdp.gamma)))
@@ -137,7 +136,7 @@ def _return(evaluation: Evaluation, derive: Deriver, chance: Random) -> Problem:
 def _backup(result: Evaluation | Optimum, derive: Deriver, chance: Random) -> Iterator[Problem]:
     """Yield Exercise 3.14 for some state whose successors have finite values, if there is one."""
     mdp, head = result.mdp, _V_STAR if isinstance(result, Optimum) else _V_PI
-    rows: dict[State, list[Transition]] = {state: [] for state in acting(mdp)}
+    rows: dict[State, list[Transition]] = {state: [] for state in unknown_states(mdp)}
     for row in mdp.transitions:
         if row.state in rows and (isinstance(result, Optimum) or row.action in result.policy[row.state]):
             rows[row.state].append(row)

@@ -26,9 +26,9 @@ from symdp.present.working.derivation import Detail, derive
 from symdp.present.working.notation import Notation, notation_of
 from symdp.present.working.restyle import Restyler
 from symdp.teaching.exams.plan import Item, Plan, Subject, Wish
-from symdp.teaching.exams.search import Search
+from symdp.teaching.exams.searching.search import Search
 from symdp.teaching.nice_numbers import nice_point, nicest
-from symdp.teaching.problems import Problem, acting, is_small, problems, setting
+from symdp.teaching.problems import Problem, is_small, preamble, problems, unknown_states
 from symdp.typeset.display import Displayable, JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Heading, Report, paragraph
 from symdp.typeset.document.render import render
@@ -52,7 +52,7 @@ class Variant:
     mdp: MDP
     policy: Policy
     problems: tuple[Problem, ...]
-    _setting: tuple[Block, ...] = field(compare=False)
+    _preamble: tuple[Block, ...] = field(compare=False)
 
     def __repr__(self) -> str:
         return f"<Variant at {dict(self.at)}>"
@@ -147,7 +147,7 @@ def worksheet(
     made, restyle = [], Restyler(notation_of(notation), question.mdp.gamma).block
     deriver = partial(derive, detail=detail, notation=notation, decimals=decimals, rounded=rounded)
     for number, evaluation in enumerate(drawn):
-        if not acting(evaluation.mdp):
+        if not unknown_states(evaluation.mdp):
             raise SymdpError("every state of this model is terminal or absorbing, so there is nothing to ask")
         plain = evaluate(evaluation.mdp, evaluation.policy)  # its solutions name no symbol that the sheet lacks
         chance = Random(int(seed) * MOST_VARIANTS + number)
@@ -156,7 +156,7 @@ def worksheet(
             for each in problems(plain, _over_gamma(question, evaluation), deriver, chance)
         )
         values = LabelMap({**question.at, **evaluation.at}, "parameter")
-        made.append(Variant(values, plain.mdp, plain.policy, asked, tuple(map(restyle, setting(plain)))))
+        made.append(Variant(values, plain.mdp, plain.policy, asked, tuple(map(restyle, preamble(plain)))))
     return Worksheet(title, tuple(made))
 
 
@@ -233,7 +233,7 @@ def _title(sheet: Worksheet, number: int) -> str:
 def _report(sheet: Worksheet, style: Style) -> Report:
     blocks: list[Block] = []
     for number, variant in enumerate(sheet.variants if sheet.part != "solutions" else (), 1):
-        blocks += [Heading(_title(sheet, number), top=True), *variant._setting]
+        blocks += [Heading(_title(sheet, number), top=True), *variant._preamble]
         for index, problem in enumerate(variant.problems, 1):
             blocks += [paragraph(f"{index}. ", *problem.words.parts), *problem.given]
     for number, variant in enumerate(sheet.variants if sheet.part != "problems" else (), 1):

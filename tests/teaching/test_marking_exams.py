@@ -329,7 +329,7 @@ def test_formulas_clear_no_slip_that_gives_the_answer(write, monkeypatch):
         (variant.number, name, k, written): {"variant": variant.number, name: written}
         for variant in exam(path).variants
         for name, posed in variant._questions.items()
-        for k, slip in enumerate(posed.question.slips(skipping=["iterate"]))
+        for k, slip in enumerate(posed.slips(posed.question.term, frozenset({"iterate"})))
         for written in (str(slip.value), f"{float(slip.value):.1f}")
     }
 

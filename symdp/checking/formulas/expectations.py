@@ -40,6 +40,14 @@ class Path:
     actions: tuple[Action, ...] = ()
     rewards: tuple[Expr, ...] = ()
 
+    @property
+    def has_acted(self) -> bool:
+        """Whether the action in its last state has been drawn."""
+        return len(self.actions) == len(self.states)
+
+    def seen(self, kind: str) -> tuple[Hashable, ...]:
+        return self.states if kind == "s" else self.actions
+
 
 class _Unseen(Exception):
     """A formula looks further along a trajectory than it has been drawn."""
@@ -72,11 +80,8 @@ class Formulas(Series):
                 return self.constant(self.reward_at(node.operands[0]))
             return self.constant(self.tail(self.symbols["gamma"], self.whole_number(node.operands[0]) + 1))
         found = super().sized(node)
-        if (
-            self.trail is not None
-            and self.bound.keys() <= {"s"}
-            and isinstance(node, Operation | Reduction | Reference)
-        ):
+        is_step = isinstance(node, Operation | Reduction | Reference)
+        if self.trail is not None and is_step and self.bound.keys() <= {"s"}:
             self.trail.append(found.value)
         return found
 
@@ -121,13 +126,8 @@ class Formulas(Series):
         return put(value, meanings)
 
     def _worth(self, node: Node, path: Path, discount: Expr) -> Expr:
-        whose = self.whose or GIVEN
-        acted = len(path.actions) == len(path.states)
-        term = (
-            Term(Q, whose, None, (path.states[-1], path.actions[-1]))
-            if acted
-            else Term(V, whose, None, path.states[-1:])
-        )
+        term = Term(V, self.whose or GIVEN, None, path.states[-1:])
+        term = replace(term, quantity=Q, labels=(term["s"], path.actions[-1])) if path.has_acted else term
         if normal(discount - self.setting.mdp.gamma) == 0:
             return self.unknown(term)
         if not discount.is_Rational or not 0 <= discount <= 1:
@@ -143,7 +143,7 @@ class Formulas(Series):
                 if name not in self.bound:
                     raise Unbound(node, name, kind)
                 return [self.bound[name][1]]
-            seen, step = self.path.states if kind == "s" else self.path.actions, time - self.path.start
+            seen, step = self.path.seen(kind), time - self.path.start
             if step < 0:
                 raise node.span.error("this comes before the state that is given")
             if step >= len(seen) and self.setting.mdp.actions[self.path.states[-1]]:
@@ -189,7 +189,7 @@ class Formulas(Series):
             kind = self.bound[node.name][0] if node.name in self.bound else variable_kind(node.name)
             return kind if kind in ("s", "a") else None
         is_choice = isinstance(node, Reference) and node.stem == "pi" and len(node.groups) == 1
-        return "a" if is_choice or (isinstance(node, Reduction) and node.operator.startswith("arg")) else None
+        return "a" if is_choice or (node.applies("argmax", "argmin")) else None
 
     def members(self, node: Node, kind: str) -> list[Hashable]:
         """Return the states or the actions that a side stands for."""
@@ -197,8 +197,7 @@ class Formulas(Series):
         return [self.label(Argument(node.span, [node]), kind, {})] if found is None else list(found)
 
     def condition(self, node: Node) -> Boolean:
-        is_membership = node.applies("in")
-        is_pair = (isinstance(node, Chain) or is_membership) and len(node.operands) == 2
+        is_pair = (isinstance(node, Chain) or node.applies("in")) and len(node.operands) == 2
         if is_pair and self.setting.model and (kind := next(filter(None, map(self.kind_of, node.operands)), None)):
             mine, theirs = (set(self.members(side, kind)) for side in node.operands)
             denied = isinstance(node, Chain) and node.relations[0] == "!="
@@ -249,15 +248,11 @@ class Formulas(Series):
                 self.whose = whose
                 self.spend(body, 1 + len(self.path.rewards))
                 try:
-                    if any(
-                        len(self.path.states if kind == "s" else self.path.actions) <= time - start.start
-                        for kind, time in given
-                    ):
-                        if not self.setting.mdp.actions[self.path.states[-1]]:
-                            if len(self.path.states) + start.start <= max(time for _, time in given):
-                                continue
-                        else:
+                    if any(len(self.path.seen(kind)) <= time - start.start for kind, time in given):
+                        if self.setting.mdp.actions[self.path.states[-1]]:
                             raise _Unseen
+                        if len(self.path.states) + start.start <= max(time for _, time in given):
+                            continue  # it has ended before what is given
                     if all(self.condition(event) is sympy.true for event in events):
                         values.append(weight * self.side(body))
                         weights.append(weight)
@@ -273,7 +268,7 @@ class Formulas(Series):
         mdp, state, now = self.setting.mdp, path.states[-1], path.start + len(path.rewards)
         if len(path.rewards) >= MAX_STEPS_AHEAD:
             raise body.span.error(f"an expectation may look {MAX_STEPS_AHEAD} steps ahead at most", kind=LimitError)
-        if len(path.actions) == len(path.states):
+        if path.has_acted:
             for p, following, reward in mdp.outcomes(state, path.actions[-1]):
                 if given.get(("s", now + 1), following) == following:
                     yield p, replace(path, states=(*path.states, following), rewards=(*path.rewards, reward))

@@ -18,7 +18,7 @@ from symdp.syntax.tree import STATE_VALUES, Matrix, Name, Node, Operation, Refer
 MAX_STATES = 30
 MAX_STATES_INVERTED = 8
 
-_STEMS = ("v", "V", "U", "P", "R", "r")
+_STEMS = (*STATE_VALUES, "P", "R", "r", "I")
 
 Value: TypeAlias = Any  # an expression, or one of sympy's untyped matrices
 
@@ -46,7 +46,7 @@ def _value(formulas: Formulas, node: Node) -> Value:
     if isinstance(node, Matrix):
         return sympy.Matrix(len(node.operands) // node.columns, node.columns, list(map(formulas.side, node.operands)))
     stem = node.name if isinstance(node, Name) else node.stem if isinstance(node, Reference) and not node.groups else ""
-    if stem in (*_STEMS, "I") and stem not in formulas.symbols and stem not in formulas.definitions:
+    if stem in _STEMS and stem not in formulas.symbols and stem not in formulas.definitions:
         return _named(formulas, node, stem)
     if not isinstance(node, Operation) or node.operator not in ("+", "*", "-", "^"):
         return formulas.side(node)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from itertools import product
 
 import sympy
@@ -17,7 +18,7 @@ from symdp.checking.formulas.functions import Functions, put
 from symdp.checking.quantities.optimal import policy_followed
 from symdp.checking.quantities.references import heads, resolve
 from symdp.checking.quantities.table import CHANCE_OF_ACTION, Q, V
-from symdp.checking.setting import Setting
+from symdp.checking.setting import Setting, rests
 from symdp.checking.terms import GIVEN, Term, Truth
 from symdp.errors import LabelError, SymdpError
 from symdp.model.labels import Action, State
@@ -71,12 +72,8 @@ class Meaning(Functions):
         """Return what a variable of this kind ranges over."""
         setting = self.setting
         if kind == "k":
-            return list(
-                map(
-                    sympy.Integer,
-                    range(len(setting.result.G) - 1) if isinstance(setting.result, Returns) else (1, 2, 3),
-                )
-            )
+            counts = range(len(setting.result.G) - 1) if isinstance(setting.result, Returns) else (1, 2, 3)
+            return list(map(sympy.Integer, counts))
         if kind == "r":
             return setting.once("rewards", lambda: list(dict.fromkeys(row[4] for row in setting.mdp.transitions)))
         return setting.mdp.states if kind == "s" else setting.all_actions.labels
@@ -86,16 +83,20 @@ class Meaning(Functions):
             yield {name: (kind, value) for (name, kind), value in zip(variables.items(), values, strict=True)}
 
     @property
+    def widest(self) -> str | None:
+        """Of the policies named so far, the one with the most symbols."""
+        return self.setting.with_most_symbols({self.whose: None} | {term.whose: None for term in self.unknowns})
+
+    @property
     def scope(self) -> Scope:
         """Where the symbols range: the model's, and those of the policies named so far."""
-        scopes = map(self.setting.scope, {self.whose: None} | {term.whose: None for term in self.unknowns})
-        return max(scopes, key=lambda scope: len(scope.domain.symbols))
+        return self.setting.scope(self.widest)
 
     def name(self, node: Name) -> Sized:
         if node.name not in self.bound:
             return super().name(node)
         value = self.bound[node.name][1]
-        if self.bound[node.name][0] in "sa":
+        if self.bound[node.name][0] in ("s", "a"):
             value = sympy.Integer(value) if type(value) is int else value
         if not isinstance(value, Expr):
             raise node.span.error(f"{node.name} is a state or an action, not a number")
@@ -142,13 +143,10 @@ class Meaning(Functions):
             if actions and given[0] not in actions:
                 raise Unavailable(span.text if not isinstance(formula, Name) else formula.name)
             return given[0]
-        labels = (
-            self.setting.states
-            if kind == "s"
-            else self.setting.actions(found["s"])
-            if actions
-            else self.setting.all_actions
-        )
+        if kind == "s":
+            labels = self.setting.states
+        else:
+            labels = self.setting.actions(found["s"]) if actions else self.setting.all_actions
         if isinstance(formula, Name) and variable_kind(formula.name) == kind:
             is_label = labels.matches(span) and span.text in map(str, labels.labels)
             is_alias = labels.matches(span) and (span.text in labels.aliases or not formula.name.rstrip("'").isalpha())
@@ -210,7 +208,7 @@ class Meaning(Functions):
         return policy_followed(self.setting, whose or GIVEN)[state].get(action, sympy.S.Zero)
 
     def unknown(self, term: Term) -> Expr:
-        if term.quantity is V and self._rests(term["s"]):
+        if term.quantity is V and rests(self.setting.mdp, term["s"]):
             return sympy.S.Zero
         if self.looks_up and (value := self.setting.truth(term).value).is_Rational:
             return value
@@ -219,10 +217,6 @@ class Meaning(Functions):
             is_plain = term.quantity in (V, Q) and term.whose == next(iter(self.unknowns), term).whose
             self.unknowns[term] = sympy.Symbol(name) if is_plain else sympy.Dummy(name)
         return self.unknowns[term]
-
-    def _rests(self, state: State) -> bool:
-        mdp = self.setting.mdp
-        return all(s == state and r == 0 for action in mdp.actions[state] for _, s, r in mdp.outcomes(state, action))
 
     def terms_in(self, value: Expr) -> dict[Term, Expr]:
         symbols = value.free_symbols
@@ -244,9 +238,26 @@ class Meaning(Functions):
     def comparable(self, node: Node) -> Expr:
         return self.true(super().comparable(node)).value
 
-    def backup(self, state: State, action: Action, whose: str | None, now: Expr, later: Expr) -> Expr:
-        """Return now · r(s, a) + later · Σ p(s' | s, a) v(s')."""
-        mdp = self.setting.mdp
-        values = {s: self.unknown(Term(V, whose, None, (s,))) for _, s, _ in mdp.outcomes(state, action)}
-        key = ("backup", state, action, now, later, *values.values())
-        return self.setting.once(key, lambda: action_value(mdp, state, action, values, gamma=later, reward_factor=now))
+    def backup(
+        self,
+        term: Term,
+        now: Expr = sympy.S.One,
+        later: Expr | None = None,
+        *,
+        chooser: str = "",
+        weighted: bool = True,
+    ) -> Expr:
+        """Return a v or a q as one step on the unknowns: now · r + later · Σ p v(s'). By default ``later`` is γ.
+
+        A ``chooser`` is a policy that takes the first action in place of the term's own.
+        """
+        mdp, state = self.setting.mdp, term["s"]
+
+        def worth(action: Action) -> Expr:
+            values = {s: self.unknown(Term(V, term.whose, None, (s,))) for _, s, _ in mdp.outcomes(state, action)}
+            key = ("backup", state, action, now, later, *values.values())
+            return self.setting.once(
+                key, lambda: action_value(mdp, state, action, values, gamma=later, reward_factor=now)
+            )
+
+        return self.setting.from_actions(replace(term, whose=chooser) if chooser else term, worth, weighted=weighted)

@@ -2,9 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
 from itertools import product
-from math import prod
 
 import sympy
 from sympy import Expr
@@ -16,8 +14,7 @@ from symdp.checking.formulas.functions import put
 from symdp.checking.formulas.meaning import Meaning, Unavailable
 from symdp.checking.setting import Setting
 from symdp.errors import LimitError, UndecidedError
-from symdp.model.policy import deterministic
-from symdp.syntax.tree import Node, Operation, Reduction, free_names
+from symdp.syntax.tree import Node, Operation, Reduction, free_names, unsigned
 
 MAX_TERMS = 2_000
 MAX_POLICIES = 64
@@ -58,11 +55,9 @@ class Series(Meaning):
         if node.operands[1:] and self.value(node.operands[2]) is sympy.oo and node.operator == "sum":
             return self.constant(self._endless(node))
         options = [value for _, value in self.options(node)] or [sized(sympy.S.Zero)]
-        return (
-            self.at(node, self.arithmetic.sum, options)
-            if node.operator == "sum"
-            else self.best(node, node.operator, options)
-        )
+        if node.operator == "sum":
+            return self.at(node, self.arithmetic.sum, options)
+        return self.best(node, node.operator, options)
 
     def options(self, node: Reduction) -> Iterator[tuple[dict[str, tuple[str, Hashable]], Sized]]:
         """Yield each value of the variables, with what the body is worth there."""
@@ -91,17 +86,15 @@ class Series(Meaning):
         return ({name: ("k", sympy.Integer(k)) for name in node.variables} for k in range(low, high + 1))
 
     def _over_policies(self, node: Reduction) -> Iterator[Sized]:
-        setting, looks_up = self.setting, self.looks_up
-        choices = {state: actions for state, actions in setting.mdp.actions.items() if actions}
-        if node.operator == "sum" or prod(map(len, choices.values())) > MAX_POLICIES:
+        setting = self.setting
+        if node.operator == "sum" or not (others := setting.under_each_policy(MAX_POLICIES)):
             raise node.span.error(f"a maximum over policies is limited to {MAX_POLICIES} of them", kind=LimitError)
-        for actions in product(*choices.values()):
-            pairs = tuple(zip(choices, actions, strict=True))
-            self.setting = setting.once(pairs, partial(Setting, setting.mdp, deterministic(pairs), setting.values))
+        for other in others.values():
+            self.setting = other
             try:
                 value = self.true(self.value(node.operands[0])).value
             finally:
-                self.setting, self.looks_up = setting, looks_up
+                self.setting = setting
             yield self.constant(value)
 
     def operation(self, node: Operation, operands: Sequence[Node]) -> Sized:
@@ -160,31 +153,22 @@ class Series(Meaning):
             ratio = sympy.Mul(*(x**n for x, n in zip(ratios.values(), powers, strict=True)))
             if degree > _HIGHEST_POWER_OF_THE_INDEX or rewards > 1 or (rewards and degree):
                 raise node.span.error("this series has no closed form that can be checked")
-            total.append(
-                self._geometric(
-                    node, size * (ratio * _SHIFT**rewards) ** low, ratio, discount, bool(rewards), degree, low
-                )
-            )
+            first, step = (put(normal(x), discount) for x in (size * (ratio * _SHIFT**rewards) ** low, ratio))
+            total.append(self._of_rewards(first, step) if rewards else self._geometric(node, first, step, degree, low))
         return sympy.Add(*total)
 
     def _limit(self, node: Reduction) -> Expr:
         """Return the limit of partial sums, or of a formula whose powers of γ die away."""
         (name,), body = node.variables, node.operands[0]
-        if (
-            isinstance(body, Reduction)
-            and body.operator == "sum"
-            and body.operands[2:]
-            and name in free_names(body.operands[2])
-        ):
+        is_partial_sum = body.applies("sum") and body.operands[2:] and name in free_names(body.operands[2])
+        if isinstance(body, Reduction) and is_partial_sum:
             return self._endless(body)
         with self.binding({name: ("k", _INDEX)}):
             value = self._bounded(node, self.value(body))
         ratios = {x: ratio for ratio, x in self._powers.items() if value.has(x)}
         if value.has(_INDEX, _LATER) or not value.is_polynomial(*ratios):
             raise node.span.error("a limit may have only powers such as γ^n")
-        if not all(
-            self._geometric(node, sympy.S.One, ratio, {}, False).is_finite is not False for ratio in ratios.values()
-        ):
+        if any(self._geometric(node, sympy.S.One, normal(ratio)).is_finite is False for ratio in ratios.values()):
             raise node.span.error("this has no finite limit")
         return value.xreplace(dict.fromkeys(ratios, sympy.S.Zero))
 
@@ -193,35 +177,23 @@ class Series(Meaning):
             raise node.span.error(f"a term of a series is limited to a size of {_LARGEST_TERM}", kind=LimitError)
         return value
 
-    def _geometric(
-        self,
-        node: Node,
-        first: Expr,
-        ratio: Expr,
-        discount: dict[Expr, Expr],
-        of_rewards: bool,
-        degree: int = 0,
-        low: int = 0,
-    ) -> Expr:
-        """Return Σ_j first · (low + j)^degree · ratio^j. In a series of rewards, the first term holds z^time."""
-        first, ratio = (put(normal(value), discount) for value in (first, ratio))
-        if of_rewards:
-            terms = (term.as_coeff_exponent(_SHIFT) for term in sympy.Add.make_args(sympy.expand(first)))
-            return sympy.Add(*(size * self.tail(ratio, int(time)) for size, time in terms))
+    def _of_rewards(self, first: Expr, ratio: Expr) -> Expr:
+        """Return a series that takes each reward in turn. Its first term holds z^time for the reward at that time."""
+        terms = (term.as_coeff_exponent(_SHIFT) for term in sympy.Add.make_args(sympy.expand(first)))
+        return sympy.Add(*(size * self.tail(ratio, int(time)) for size, time in terms))
+
+    def _geometric(self, node: Node, first: Expr, ratio: Expr, degree: int = 0, low: int = 0) -> Expr:
+        """Return Σ_j first · (low + j)^degree · ratio^j."""
         if first == 0:
             return first
-        if self.terms_in(ratio) or not ratio.free_symbols <= set(self.scope.domain.symbols):
+        scope, symbols = self.scope, set(self.scope.domain.symbols)
+        if self.terms_in(ratio) or not ratio.free_symbols <= symbols:
             raise node.span.error("the ratio of a series may hold only the model's parameters")
-        if self.scope.where(has_sign(normal(ratio**2 - 1), 0, 1)).point() is not None:
-            is_known = first.free_symbols <= set(self.scope.domain.symbols)
-            if (
-                ratio.is_Rational
-                and ratio >= 1
-                and is_known
-                and len(signs := self.scope.domain.signs(first) - {0}) == 1
-            ):
+        if scope.where(diverges := has_sign(normal(ratio**2 - 1), 0, 1)).point() is not None:
+            grows = ratio.is_Rational and ratio >= 1 and first.free_symbols <= symbols
+            if grows and len(signs := scope.domain.signs(first) - {0}) == 1:
                 return sympy.oo if 1 in signs else -sympy.oo
-            if ratio.is_Rational or self.scope.is_wide(has_sign(normal(ratio**2 - 1), 0, 1)):
+            if ratio.is_Rational or scope.is_wide(diverges):
                 raise node.span.error("this series does not converge throughout the range", kind=UndecidedError)
         total = 1 / (1 - _SHIFT)
         for _ in range(degree):
@@ -247,10 +219,12 @@ class Series(Meaning):
             terms = self._up_to(node.operands[place], [term for _, term in kept], period, ratio, later[0], discount)
             return put(sympy.Add(*values, *map(self._unshifted, terms) if ratio.has(_SHIFT) else terms), discount)
         if not ratio.has(_SHIFT):
-            return put(first, discount) + self._geometric(node, lap, ratio, discount, False)
+            return put(first, discount) + self._geometric(node, put(normal(lap), discount), put(ratio, discount))
         if (ratio := normal(ratio / _SHIFT)).has(_SHIFT):
             raise node.operands[place].span.error("a series of rewards must take each reward in turn")
-        return put(first, discount) + self._geometric(node, lap.xreplace(shifts), ratio, discount, True)
+        return put(first, discount) + self._of_rewards(
+            put(normal(lap.xreplace(shifts)), discount), put(ratio, discount)
+        )
 
     def _unshifted(self, term: Expr) -> Expr:
         size, time = term.as_coeff_exponent(_SHIFT)
@@ -275,8 +249,7 @@ class Series(Meaning):
 
 
 def _is_dots(node: Node) -> bool:
-    inner = node.operands[0] if node.applies("-") else node
-    return inner.applies("dots")
+    return unsigned(node).applies("dots")
 
 
 def _pattern(terms: list[tuple[int, Expr]], discount: dict[Expr, Expr]) -> tuple[int, int, Expr] | None:

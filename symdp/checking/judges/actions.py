@@ -17,11 +17,12 @@ from symdp.checking.quantities.references import read_marks
 from symdp.checking.quantities.table import CHOICE, Q, V
 from symdp.checking.setting import Setting
 from symdp.checking.terms import GIVEN, OPTIMAL, Term
-from symdp.checking.verdict import Verdict, Words, together
+from symdp.checking.verdict import Verdict, Words, joined, together
 from symdp.errors import LabelError
 from symdp.model.building.directions import BY_ARROW
 from symdp.model.labels import Action, State
 from symdp.present.parts.common import counted, listed
+from symdp.present.parts.policies import choosing
 from symdp.syntax.claims import lists
 from symdp.syntax.claims.nodes import Listed, Optimal, Preference
 from symdp.syntax.claims.words import BEFORE_A_CHOICE
@@ -47,9 +48,9 @@ def judge_listed(context: Context, term: Term, claim: Listed) -> tuple[Verdict, 
         there = context.narrowed([condition], sets=False) if condition else context
         claimed, covered = there.claimed & negation(covered), covered | there.claimed
         there = replace(there, claimed=claimed, rules=replace(context.rules, whole=False))
-        choice = read_actions(there, term, body) if term.labels else read_policy(there, term, body, whole)
+        choice = _read_actions(there, term, body) if term.labels else _read_policy(there, term, body, whole)
         verdict = judge_choice(there, choice)._at(body)
-        verdicts.append(verdict._about(*verdict._claim, *there.under))
+        verdicts.append(verdict._under(there.under))
     if whole and context.setting.scope(term.whose).is_wide(gap := negation(covered)):
         finding = ("No action is given for ", formula(context.setting.scope(term.whose).shortened(gap)), ".")
         verdicts.append(Verdict("wrong", finding)._about(term.node))
@@ -58,14 +59,14 @@ def judge_listed(context: Context, term: Term, claim: Listed) -> tuple[Verdict, 
     return verdicts[0], [choice]
 
 
-def read_actions(context: Context, term: Term, span: Span, may_be_set: bool = True) -> Choice:
+def _read_actions(context: Context, term: Term, span: Span) -> Choice:
     """Read an action, some joined by "or", which must each be the best, or the set of all the best ones."""
     labels, (bracket, body) = _actions_in(context.setting, term["s"], span), lists.inside(span)
     if labels.matches(span) and bracket not in ("{", "["):
         spans, is_set = [span], False
     else:
         spans = [body] if labels.matches(body) else _separate(labels, body)
-        is_set = may_be_set and (bool(bracket) or (len(spans) > 1 and not lists.split(body, "or")[1:]))
+        is_set = bool(bracket) or (len(spans) > 1 and not lists.split(body, "or")[1:])
     return _of_actions(context.setting, term, tuple(dict.fromkeys(map(labels.read, spans))), is_set)._replace(span=span)
 
 
@@ -80,10 +81,8 @@ def _of_actions(setting: Setting, term: Term, actions: tuple[Action, ...], is_se
         return sympy.And(*(where if action in actions else negation(where) for action, where in wheres.items()))
 
     rivals = setting.mdp.actions[term["s"]] if is_set else actions
-    where, is_optimum = (
-        all_of({a: best_where(setting, term, a) for a in rivals}),
-        term == replace(term, quantity=CHOICE, whose=OPTIMAL),
-    )
+    where = all_of({a: best_where(setting, term, a) for a in rivals})
+    is_optimum = term.quantity is CHOICE and term.whose == OPTIMAL
     if is_set and setting.mdp.gamma == 1 and is_optimum:
         # The greedy actions may then be more than those of optimal policies; either set is right
         where |= all_of({action: greedy_where(setting, term["s"], action) for action in rivals})
@@ -118,9 +117,8 @@ def policy_named(context: Context, span: Span) -> str | None:
         return str(setting.policies.read(span))
     tokens = tokenize(span)
     if tokens and tokens[0].value == "pi" and isinstance(node := context.read(span)[0], Reference) and not node.groups:
-        return read_marks(
-            setting, [("pi",), *node.marks] if not node.marks or node.marks[0] != ("0",) else [("pi", "0")], span
-        )[0]
+        marks = [("pi", "0")] if node.marks[:1] == [("0",)] else [("pi",), *node.marks]
+        return read_marks(setting, marks, span)[0]
     return None
 
 
@@ -134,7 +132,7 @@ def _of_policy(setting: Setting, whose: str) -> Choice:
     return Choice(words, sympy.true if whose == OPTIMAL else setting.once(("is optimal", whose), where), whose=whose)
 
 
-def read_policy(context: Context, table: Term, span: Span, whole: bool) -> Choice:
+def _read_policy(context: Context, table: Term, span: Span, whole: bool) -> Choice:
     """Read a policy's name, or a table of actions. With ``whole``, every state with a choice must be in it."""
     setting = context.setting
     if table == Term(CHOICE, OPTIMAL) and (whose := policy_named(context, span)):
@@ -142,7 +140,7 @@ def read_policy(context: Context, table: Term, span: Span, whole: bool) -> Choic
             raise span.error("name the policy, or give its actions")
         return _of_policy(setting, whose)
     found = tables.entries(context, table, span)
-    parts = [read_actions(context, term, cell) for term, cell in found]
+    parts = [_read_actions(context, term, cell) for term, cell in found]
     if count := tables.missing(setting, table, [term for term, _ in found]) if whole else 0:
         parts.append(Choice((f"The {counted(count, 'state')} left out",), sympy.false))
     parts += jointly(setting, parts)
@@ -190,7 +188,7 @@ def read_optimal(context: Context, claim: Optimal) -> Choice:
     setting, subjects = context.setting, claim.subjects
     states = state_of(context, subjects, claim.state)
     if not states and (claim.how == "only" or (claim.how == "both" and not subjects)):
-        choosers = [state for state in setting.mdp.states if setting.mdp.actions[state][1:]]
+        choosers = choosing(setting.mdp)
         states = choosers if len(choosers) == 1 else []
         if not states:
             raise claim.span.error("say of which actions this is meant, and in which state")
@@ -198,18 +196,14 @@ def read_optimal(context: Context, claim: Optimal) -> Choice:
         actions = tuple(_action(context, states[0], span) for span in subjects) or setting.mdp.actions[states[0]]
         if not subjects and claim.how != "both":
             raise claim.span.error("say which action is optimal")
-        choice = _of_actions(setting, Term(CHOICE, OPTIMAL, None, tuple(states)), actions, claim.how == "only")
-        each = [_of_actions(setting, choice.term or Term(CHOICE), (action,), False) for action in actions]
+        term = Term(CHOICE, OPTIMAL, None, tuple(states))
+        choice = _of_actions(setting, term, actions, claim.how == "only")
+        each = [_of_actions(setting, term, (action,), False) for action in actions]
     else:
-        table = Term(CHOICE, OPTIMAL)
-        each = [
-            _of_policy(setting, whose)
-            if (whose := policy_named(context, span))
-            else read_policy(context, table, span, False)
-            for span in subjects
-        ]
+        table, named = Term(CHOICE, OPTIMAL), ((span, policy_named(context, span)) for span in subjects)
+        each = [_of_policy(setting, whose) if whose else _read_policy(context, table, x, False) for x, whose in named]
         each = each or [_of_policy(setting, GIVEN)]
-        words = tuple(word for k, one in enumerate(each) for word in ((" and ", *one.words) if k else one.words))
+        words = joined((one.words for one in each), " and ")
         choice = (
             each[0] if len(each) == 1 else Choice(words, sympy.And(*(one.where for one in each)), whose=each[0].whose)
         )
@@ -219,12 +213,8 @@ def read_optimal(context: Context, claim: Optimal) -> Choice:
         place = claim.span.plain.rfind("not", claim.span.start, claim.span.stop)
         raise claim.span.error("say what is optimal, or that this is never optimal", max(place, claim.span.start))
     where = negation(sympy.Or(*(one.where for one in each)))
-    return Choice(
-        ("Nowhere: " if claim.how == "never" else "Not so: ", *choice.words),
-        where,
-        whose=choice.whose,
-        adjective="true",
-    )
+    opening = "Nowhere: " if claim.how == "never" else "Not so: "
+    return Choice((opening, *choice.words), where, whose=choice.whose, adjective="true")
 
 
 def read_preference(context: Context, claim: Preference) -> Choice:
@@ -255,5 +245,5 @@ def read_preference(context: Context, claim: Preference) -> Choice:
         "<": behind & negation(ahead),
     }
     words: Words = (Label.of(rivals[0]), f" is {_PREFERENCES[claim.relation]} ", Label.of(rivals[1]))
-    whose = max((each[0].whose for each in terms), key=lambda whose: len(setting.scope(whose).domain.symbols))
+    whose = setting.with_most_symbols(each[0].whose for each in terms)
     return Choice(words, wheres[claim.relation], whose=whose, adjective="true")

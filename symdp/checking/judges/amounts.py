@@ -1,16 +1,15 @@
 """A value against a quantity's own, with care for where its closed form fails."""
 
 from dataclasses import replace
-from itertools import islice
 
 import sympy
 from sympy.logic.boolalg import Boolean
 
-from symdp.algebra.numbers.field import normal
+from symdp.algebra.numbers.field import Point, normal
 from symdp.algebra.signs.conditions import has_sign, negation, substituted
 from symdp.algebra.signs.equality import LIMITS, cases_of
 from symdp.algebra.signs.scope import Scope
-from symdp.checking.judges.values import Answer, at_point, judge_value
+from symdp.checking.judges.values import Answer, at_point, incomplete, judge_value
 from symdp.checking.rounding import Rules
 from symdp.checking.setting import Setting
 from symdp.checking.terms import OPTIMAL, Term, Truth, difference
@@ -40,27 +39,25 @@ def judge_amount(setting: Setting, term: Term | None, answer: Answer, claimed: B
     elif not verdict and not stated and term and len(truth.cases) > 1 and setting.mdp.gamma == 1:
         verdict = _but_for_ends(answer, truth, scope) or verdict
     if verdict and rules.whole and whole.is_wide(gap := negation(claimed)):
-        finding = ("It is right where it applies, but gives no value for ", formula(whole.shortened(gap)), ".")
-        return Verdict("wrong", finding, right=truth.value)
+        return incomplete(truth, whole, gap)
     return verdict
 
 
 def _refuted_at_a_point(setting: Setting, term: Term, answer: Answer, claimed: Boolean) -> Verdict | None:
     """Try one point first where v_* over several symbols would take long. The verdict then has no right formula."""
     scope = setting.scope(term.whose).where(claimed)
-    if (
-        term.whose != OPTIMAL
-        or not setting.can_be_set
-        or not scope.domain.symbols[1:]
-        or len(setting.available) < _FEW_STATES
-    ):
+    is_open = term.whose == OPTIMAL and setting.can_be_set and scope.domain.symbols[1:]
+    if not (is_open and len(setting.available) >= _FEW_STATES and (point := setting.first_guess(scope))):
         return None
-    for point in islice(scope.guesses(), 1):
-        there, number = setting.at(point), at_point(answer, point)
-        if number is not None and not (verdict := judge_value(number, there.truth(term), there.scope(), Rules())):
-            finding = ("Not the right value at ", *point_words(point), ".")
-            return replace(verdict, _finding=finding, right=None, point=LabelMap(point, "parameter"))
-    return None
+    there, number = setting.at(point), at_point(answer, point)
+    if number is None or (verdict := judge_value(number, there.truth(term), there.scope(), Rules())):
+        return None
+    return replace(_wrong_at(verdict, point), right=None)
+
+
+def _wrong_at(verdict: Verdict, point: Point) -> Verdict:
+    finding = ("Not the right value at ", *point_words(point), ".")
+    return replace(verdict, _finding=finding, point=LabelMap(point, "parameter"))
 
 
 def _but_for_ends(answer: Answer, truth: Truth, scope: Scope) -> Verdict | None:
@@ -94,15 +91,11 @@ def _with_edges(
             where = substituted(claimed & condition, point)
             found = judge_amount(setting.at(point), term, there, where, replace(rules, whole=False))
             if not found:
-                finding = ("Not the right value at ", *point_words(point), ".")
-                return replace(found, _finding=finding, point=LabelMap(point, "parameter"))
+                return _wrong_at(found, point)
             complete &= found._finding == CORRECT
         complete &= rest.point() is None
-        if (
-            not complete
-            and scope.where(condition).point() is not None
-            and scope.where(condition, known).point() is None
-        ):
+        applies = scope.where(condition)
+        if not complete and applies.point() is not None and applies.where(known).point() is None:
             raise UndecidedError(_ONLY_AT_AN_EDGE)
     covered = scope.where(*(negation(condition) for _, condition in answer.cases)).point() is None
     return replace(verdict, _finding=CORRECT) if complete and covered and verdict.status == "exact" else verdict

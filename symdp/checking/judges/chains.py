@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -22,7 +23,7 @@ from symdp.checking.judges.amounts import judge_amount
 from symdp.checking.judges.choices import Choice, judge_choice
 from symdp.checking.judges.context import Context, Memory, Stated
 from symdp.checking.judges.equations import Equation
-from symdp.checking.judges.identities import is_identity, judge_identity
+from symdp.checking.judges.identities.judge import is_identity, judge_identity
 from symdp.checking.judges.sides import Side, read_sides
 from symdp.checking.judges.values import Answer, judge_value
 from symdp.checking.rounding import Numeral, Rules, within
@@ -31,12 +32,12 @@ from symdp.checking.slips.diagnosis import diagnosed
 from symdp.checking.slips.mistakes import from_rounded_values, named
 from symdp.checking.verdict import CARRIED, Echo, Status, Verdict, value_words, worst
 from symdp.model.labels import State
+from symdp.present.parts.policies import acting
 from symdp.syntax.spans import Span
-from symdp.syntax.tree import STATE_VALUES, Chain, Number, Reference, free_names, names_quantities
+from symdp.syntax.tree import EQUALITIES, STATE_VALUES, Chain, Number, Reference, free_names, names_quantities, parts_of
 from symdp.typeset.formula.names import Label
 from symdp.typeset.formula.nodes import Node
 
-_EQUALITIES = ("=", "≈")
 _STATES_TRIED = 3
 
 
@@ -66,55 +67,38 @@ def judge_chain(context: Context, chain: Chain) -> Worked:
         steps = list(_ChainJudge(context, formulas, sides).steps())
     steps = [step._replace(verdict=step.verdict._at(step.span)) for step in sorted(steps, key=lambda s: s.span.start)]
     lines = [list(line) for _, line in groupby(steps, lambda step: step.span.line)] if steps[1:] else [steps]
-    verdicts = [_of_line(line) for line in lines]
-    if said := context.under:
-        verdicts = [verdict._about(*verdict._read, *said) for verdict in verdicts]
-    return Worked(verdicts, _decisive(steps).status)
+    return Worked([_of_line(line)._under(context.under) for line in lines], _decisive(steps).status)
 
 
 def _for_one_state(context: Context, chain: Chain) -> Worked | None:
     """Judge v(s) = ... = 0.675 ≈ 0.7, in which s is some state that is not named: the one that it fits best."""
-    first, last, setting = chain.operands[0], chain.operands[-1], context.setting
+    first, last, mdp = chain.operands[0], chain.operands[-1], context.setting.model
     is_value = isinstance(first, Reference) and first.stem in STATE_VALUES and free_names(first) == {"s"}
-    if (
-        not is_value
-        or context.state
-        or context.written
-        or setting.model is None
-        or names_quantities(last)
-        or context.scope.domain.symbols
-    ):
+    if not is_value or names_quantities(last) or mdp is None:
+        return None
+    if context.state or context.written or context.scope.domain.symbols:
         return None
     if not chain.operands[2:] and Numeral.of(last, True):
         return None  # a bare decimal fits some state or other
-    number, gaps = context.formulas().side(last), dict[State, Expr]()
-    numerals = [
-        (decimal(x.digits), numeral) for x in chain.walk() if isinstance(x, Number) and (numeral := Numeral.of(x))
-    ]
-    for state in filter(setting.mdp.actions.get, setting.mdp.states):
+    number = context.formulas().side(last)
+    numerals = [(decimal(x.digits), numeral) for x in parts_of(chain, Number) if (numeral := Numeral.of(x))]
+
+    @cache
+    def value(state: State) -> Expr:
         formulas = replace(context, state=(state,)).formulas()
-        if (value := formulas.true(formulas.side(first)).value).is_Rational and number.is_Rational:
-            gaps[state] = abs(value - number)
+        return formulas.true(formulas.side(first)).value
 
-    def named_by_neighbours(state: State) -> int:
+    def neighbours_named(state: State) -> int:
         """Count the next states whose values the working has in it."""
-        following = {s for action in setting.mdp.actions[state] for _, s, _ in setting.mdp.outcomes(state, action)}
-        values = (replace(context, state=(s,)).formulas() for s in following)
-        sizes = [abs(each.true(each.side(first)).value) for each in values]
-        return sum(any(numeral.rounds(written, size) for written, numeral in numerals) for size in sizes)
+        following = {s for action in mdp.actions[state] for _, s, _ in mdp.outcomes(state, action)}
+        return sum(any(numeral.rounds(written, abs(value(s))) for written, numeral in numerals) for s in following)
 
-    counts = {state: named_by_neighbours(state) for state in gaps}
-    gaps = {
-        state: gap for state, gap in gaps.items() if counts[state] == max(counts.values()) or max(counts.values()) < 2
-    }
-    tried = [
-        replace(context, state=(state,), said=(" at s = ", Label.of(state)))
-        for state in sorted(gaps, key=gaps.__getitem__)[:_STATES_TRIED]
-    ]
-    quietly = (
-        each for each in tried if judge_chain(replace(each, memory=Memory(), diagnoses=False), chain).status != "wrong"
-    )
-    return judge_chain(next(quietly, tried[0]), chain) if tried else None
+    counts = {s: neighbours_named(s) for s in acting(mdp) if value(s).is_Rational and number.is_Rational}
+    most = max(counts.values(), default=0)
+    likely = sorted((s for s in counts if counts[s] == most or most < 2), key=lambda s: abs(value(s) - number))
+    tried = [replace(context, state=(s,), said=(" at s = ", Label.of(s))) for s in likely[:_STATES_TRIED]]
+    fitting = (x for x in tried if judge_chain(replace(x, memory=Memory(), diagnoses=False), chain).status != "wrong")
+    return judge_chain(next(fitting, tried[0]), chain) if tried else None
 
 
 def _decisive(steps: Sequence[Step]) -> Verdict:
@@ -144,7 +128,10 @@ class _ChainJudge:
         """Judge each run of equal sides, and each comparison between two runs."""
         runs: list[list[Side]] = []
         for side in self.sides:
-            runs[-1:] = [[*runs[-1], side]] if runs and side.relation in _EQUALITIES else [*runs[-1:], [side]]
+            if side.relation in EQUALITIES:
+                runs[-1].append(side)
+            else:
+                runs.append([side])
         if self.context.exactly is not None and not runs[1:]:
             first, *_, last = self.sides
             if any(side.answer.numeral for side in self.sides if side.answer):
@@ -161,25 +148,19 @@ class _ChainJudge:
         if self.context.exactly is None:
             where |= negation(mine.conditions & theirs.conditions)
         echo = Echo((self.echo(left), self.echo(right)), (relation,))
-        whose = max([self.context.whose, *(term.whose for term in self.formulas.unknowns)], key=self._symbols)
+        whose = self.formulas.widest
         verdict = judge_choice(replace(self.context, whose=whose), Choice((), where, whose=whose, adjective="true"))
         if not verdict and not self.scope.domain.symbols:
             sides = ("The sides are ", *value_words(mine.value), " and ", *value_words(theirs.value), ".")
             verdict = replace(verdict, _disclosure=sides)
         return verdict._about(echo)
 
-    def _symbols(self, whose: str | None) -> int:
-        return len(self.setting.scope(whose).domain.symbols)
-
     def echo(self, side: Side) -> Node | Expr:
         if side.term is not None:
             return side.term.node
-        is_plain = side.answer is not None and not names_quantities(side.node)  # a hint must not give away a p or an r
-        return (
-            side.answer.echo
-            if side.answer and is_plain
-            else Equation(self.formulas, None).echo(side.value, side.node.span)
-        )
+        if side.answer and not names_quantities(side.node):  # a hint must not give away a p or an r
+            return side.answer.echo
+        return Equation(self.formulas, None).echo(side.value, side.node.span)
 
     def equalities(self, run: list[Side]) -> list[Step]:
         subject, rules = _subject(run), self.context.rules
@@ -262,7 +243,7 @@ class _ChainJudge:
 
     def is_rounded_backup(self, subject: Side, side: Side, right: Expr) -> bool:
         is_near = side.value.is_Rational and right.is_Rational and within(side.value, right, abs(right) / 4)
-        return is_near and side.value in from_rounded_values(self.setting, subject.term)
+        return is_near and subject.term is not None and side.value in from_rounded_values(self.setting, subject.term)
 
     def diagnosed(self, subject: Side, side: Side, verdict: Verdict) -> Verdict:
         if not side.answer or not (subject.term or subject.is_expected) or verdict.right is None:
@@ -277,12 +258,9 @@ def _rounding_of(answer: Answer, before: Interval | None, subject: Interval | No
     mine = Interval.of(answer.value)
     if mine and before and (mine.written == before.written or answer.rounds(sympy.Rational(before.written))):
         return before._replace(written=mine.written)
-    is_vague = subject is not None and subject.low < subject.high
-    return (
-        mine
-        if mine and subject and is_vague and answer.numeral and subject.meets(mine.widened(answer.numeral))
-        else None
-    )
+    if subject is None or subject.low == subject.high:
+        return None
+    return mine if mine and answer.numeral and subject.meets(mine.widened(answer.numeral)) else None
 
 
 def _subject(run: Sequence[Side]) -> Side:

@@ -22,7 +22,7 @@ from symdp.model.labels import Action, LabelMap
 from symdp.present.parts.common import listed
 from symdp.present.parts.numbers import point_words
 from symdp.syntax.spans import Span
-from symdp.syntax.tree import Number
+from symdp.syntax.tree import Number, parts_of
 from symdp.typeset.formula.from_sympy import formula
 from symdp.typeset.formula.names import Label
 
@@ -134,23 +134,24 @@ def _beyond_ties(scope: Scope, where: Boolean, rest: Boolean) -> Point | None:
     """Return a point that an answer leaves out, other than one where the claim is about to fail: there it is a tie."""
     if len(scope.domain.symbols) != 1:
         return scope.where(rest).point() if scope.is_wide(rest) else None
-    ends = _ends(scope, negation(where))
+    ends = ends_of(scope.shortened(negation(where)))
     return scope.where(rest, *(has_sign(scope.domain.symbols[0] - end, -1, 1) for end in ends)).point()
 
 
-def _ends(scope: Scope, condition: Boolean) -> list[sympy.Expr]:
-    return [side for part in scope.shortened(condition).atoms(sympy.Rel) for side in part.args if not side.free_symbols]
+def ends_of(condition: Boolean) -> list[sympy.Expr]:
+    """Return the numbers with which a condition compares its symbols."""
+    return [side for part in condition.atoms(sympy.Rel) for side in part.args if not side.free_symbols]
 
 
 def _snapped(context: Context, scope: Scope, claimed: Boolean, right: Boolean) -> tuple[Boolean, int] | None:
     """Return a condition with each decimal bound moved to the true one that rounds to it, and the fewest decimals."""
-    numbers = [node for condition in context.written for node in condition.walk() if isinstance(node, Number)]
+    numbers = [node for condition in context.written for node in parts_of(condition, Number)]
     numerals = {decimal(node.digits): numeral for node in numbers if (numeral := Numeral.of(node))}
     if context.exactly is not None or context.rules.whole:  # one decimal is too coarse to pin a whole set
         numerals = {number: numeral for number, numeral in numerals.items() if numeral.places > 1}
     if len(scope.domain.symbols) != 1 or not numerals:
         return None
-    ends, moved, used = _ends(scope, right), {}, []
+    ends, moved, used = ends_of(scope.shortened(right)), {}, []
     for part in claimed.atoms(sympy.Rel):
         for bound, other in (part.args, part.args[::-1]):
             if other.is_Symbol and bound.is_Rational and (numeral := numerals.get(abs(bound))):

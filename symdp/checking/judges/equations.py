@@ -1,28 +1,24 @@
 """An equation between values: whether the true values satisfy it, and whether it is the Bellman equation itself."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from functools import lru_cache
-from itertools import chain, islice, product
-from typing import Literal, NamedTuple
+from collections.abc import Iterator
+from functools import cached_property, lru_cache, partial
+from itertools import chain, product
 
 import sympy
 from sympy import Expr
 
-from symdp.algebra.numbers.field import Point, normal
-from symdp.algebra.signs.equality import LIMITS, MAX_CASES, extremum
+from symdp.algebra.numbers.field import normal
+from symdp.algebra.signs.equality import LIMITS, MAX_CASES
 from symdp.algebra.signs.scope import Scope
 from symdp.checking.formulas.functions import put
 from symdp.checking.formulas.meaning import Meaning
 from symdp.checking.judges.values import is_short
 from symdp.checking.quantities.table import Q, V
-from symdp.checking.setting import Setting
 from symdp.checking.slips.diagnosis import guarded
 from symdp.checking.slips.mistakes import named
 from symdp.checking.terms import OPTIMAL, Quantity, Term, Truth, difference
 from symdp.checking.verdict import CORRECT, Verdict, Words
 from symdp.errors import LimitError, UndecidedError
-from symdp.model.labels import Action, State
 from symdp.syntax.spans import Span
 from symdp.typeset.formula.build import add, coefficient, times
 from symdp.typeset.formula.compound import Extremum, equation
@@ -37,28 +33,15 @@ _SENTENCES: dict[str, Words] = {
 }
 
 
-class Variant(NamedTuple):
-    """A Bellman equation with other factors on the reward and on the rest, or with the actions joined otherwise."""
-
-    now: Expr = sympy.S.One
-    later: Expr | None = None
-    how: Literal["", "unweighted", "swapped"] = ""
-
-
 def are_equal(formulas: Meaning, left: Expr, right: Expr, scope: Scope) -> bool:
     """Say whether the true values satisfy an equation. A point may refute it, and solving there is quick."""
     setting = formulas.setting
-    if scope.domain.symbols and setting.model and setting.can_be_set:
-        for point in _first_guess(setting, scope):
-            there = setting.at(point)
-            mine, theirs = (formulas.true(put(side, point), there) for side in (left, right))
-            if _differ(mine, theirs, there.scope(formulas.whose)):
-                return False
+    if scope.domain.symbols and setting.model and setting.can_be_set and (point := setting.first_guess(scope)):
+        there = setting.at(point)
+        mine, theirs = (formulas.true(put(side, point), there) for side in (left, right))
+        if _differ(mine, theirs, there.scope(formulas.whose)):
+            return False
     return not _differ(formulas.true(left), formulas.true(right), scope)
-
-
-def _first_guess(setting: Setting, scope: Scope) -> list[Point]:
-    return setting.once(("first guess", scope), lambda: list(islice(scope.guesses(), 1)))
 
 
 @lru_cache(maxsize=256)
@@ -89,14 +72,14 @@ class Equation:
         )
         return is_going and all(term.quantity in (V, Q) for term in terms) and not gap.has(*LIMITS, sympy.Piecewise)
 
-    @property
-    def title(self) -> str:
-        return "optimality equation" if self.subject.whose == OPTIMAL else "equation"
+    @cached_property
+    def _backup(self) -> Expr:
+        return self.formulas.backup(self.subject)
 
     @property
     def own(self) -> Node:
         """The model's own equation, as a reward plus a multiple of each next value."""
-        backup = self._backup(Variant())
+        backup = self._backup
         options = [self._linear(x) for x in (backup.args if isinstance(backup, sympy.Max | sympy.Min) else [backup])]
         best = Extremum("min" if self.setting.minimize else "max", tuple(options))
         return equation(self.subject.node, best if options[1:] else options[0])
@@ -109,10 +92,11 @@ class Equation:
             if are_equal(self.formulas, left, right, scope) and not demanded:
                 return Verdict("exact", CORRECT)
             return Verdict("wrong", ("The true values do not satisfy it.",))
-        x, title = self.formulas.unknown(self.subject), f"the model's Bellman {self.title}"
-        model = sympy.Eq(x, self._backup(Variant()), evaluate=False)
+        x = self.formulas.unknown(self.subject)
+        title = f"the model's Bellman {'optimality ' if self.subject.whose == OPTIMAL else ''}equation"
+        model = sympy.Eq(x, self._backup, evaluate=False)
         is_mixed = any(term.whose != self.subject.whose for term in self.formulas.terms_in(left - right))
-        if not is_mixed and self._is_model(left, right, scope, Variant()):
+        if not is_mixed and self._is_model(left, right, scope, self._backup):
             return Verdict("exact", (f"This is {title}{'' if left == x else ', rearranged'}.",), right=model)
         disclosure = ("The Bellman equation is ", self.setting.once(("equation", self.subject), lambda: self.own), ".")
         if are_equal(self.formulas, left, right, scope):
@@ -122,43 +106,28 @@ class Equation:
         verdict = Verdict(
             "wrong", (f"The true values do not satisfy it. It is not {title}", *flaw, "."), disclosure, model
         )
-        slips = (name for name, variant in self._slips() if diagnoses and self._is_model(left, right, scope, variant))
-        slip = guarded(lambda: next(slips, None), None)
+        slips = (name for name, backup in self._slips() if self._is_model(left, right, scope, backup))
+        slip = guarded(lambda: next(slips, None), None) if diagnoses else None
         return verdict if slip is None else named(verdict, slip, _SENTENCES.get(slip, ()))
 
-    def _worth(self, state: State, action: Action, variant: Variant) -> Expr:
-        later = self.setting.mdp.gamma if variant.later is None else variant.later
-        return self.formulas.backup(state, action, self.subject.whose, variant.now, later)
+    def _slips(self) -> Iterator[tuple[str, Expr]]:
+        """Yield each slip, with the right side that comes of it."""
+        backup = partial(self.formulas.backup, self.subject)
+        yield "gamma_left_out", backup(later=sympy.S.One)
+        yield "first_reward_discounted", backup(now=self.setting.mdp.gamma)
+        yield "first_reward_dropped", backup(now=sympy.S.Zero)
+        yield "sign", backup(now=sympy.S.NegativeOne)
+        yield "one_step", backup(later=sympy.S.Zero)
+        if self.subject.whose == OPTIMAL:
+            yield "other_policy", backup(chooser="uniform")
+        else:
+            yield "weights_left_out", backup(weighted=False)
+            yield "optimal_for_policy", backup(chooser=OPTIMAL)
 
-    def _chosen(self, state: State, worths: Mapping[Action, Expr], how: str = "") -> Expr:
-        """Return the mean over a state's actions under the policy, or the best of them."""
-        if (self.subject.whose == OPTIMAL) != (how == "swapped"):
-            return extremum(sympy.Min if self.setting.minimize else sympy.Max, worths.values())
-        choice = self.setting.policy_of("uniform" if how == "swapped" else self.subject.whose)[state]
-        return sympy.Add(*((1 if how == "unweighted" else p) * worths[action] for action, p in choice.items()))
-
-    def _backup(self, variant: Variant) -> Expr:
-        state = self.subject["s"]
-        if self.subject.quantity is Q:
-            return self._worth(state, self.subject["a"], variant)
-        return self._chosen(
-            state, {a: self._worth(state, a, variant) for a in self.setting.mdp.actions[state]}, variant.how
-        )
-
-    def _slips(self) -> Iterator[tuple[str, Variant]]:
-        yield "gamma_left_out", Variant(later=sympy.S.One)
-        yield "first_reward_discounted", Variant(now=self.setting.mdp.gamma)
-        yield "first_reward_dropped", Variant(now=sympy.S.Zero)
-        yield "sign", Variant(now=sympy.S.NegativeOne)
-        yield "one_step", Variant(later=sympy.S.Zero)
-        if self.subject.whose != OPTIMAL:
-            yield "weights_left_out", Variant(how="unweighted")
-        yield "other_policy" if self.subject.whose == OPTIMAL else "optimal_for_policy", Variant(how="swapped")
-
-    def _is_model(self, left: Expr, right: Expr, scope: Scope, variant: Variant) -> bool:
+    def _is_model(self, left: Expr, right: Expr, scope: Scope, backup: Expr) -> bool:
         """Compare in terms of v, with each q one step back; then in terms of q, with each v a choice among them."""
         x, gap = self.formulas.unknown(self.subject), left - right
-        model = x - self._backup(variant)
+        model = x - backup
         if left == right or not gap.has(x):
             return False
         if self._same(gap, model, x, scope):
@@ -171,16 +140,17 @@ class Equation:
 
     def _through(self, value: Expr, quantity: Quantity) -> Expr:
         """Write each q in terms of v, or each v in terms of q."""
+        formulas = self.formulas
 
         def meaning(term: Term) -> Expr:
-            state = term["s"]
             if quantity is Q:
-                return self._worth(state, term["a"], Variant())
-            pairs = {a: replace(term, quantity=Q, labels=(state, a)) for a in self.setting.mdp.actions[state]}
-            return self._chosen(state, {action: self.formulas.unknown(pair) for action, pair in pairs.items()})
+                return formulas.backup(term)
+            return self.setting.from_actions(
+                term, lambda a: formulas.unknown(Term(Q, term.whose, None, (term["s"], a)))
+            )
 
         return put(
-            value, {x: meaning(term) for term, x in self.formulas.terms_in(value).items() if term.quantity is quantity}
+            value, {x: meaning(term) for term, x in formulas.terms_in(value).items() if term.quantity is quantity}
         )
 
     def _same(self, given: Expr, model: Expr, x: Expr, scope: Scope) -> bool:
@@ -204,10 +174,10 @@ class Equation:
     def _plainly_differ(self, given: Expr, model: Expr, scope: Scope) -> bool:
         """Say whether two sides are out of proportion at two points, which is quick to see."""
         unknowns = tuple(self.unknowns.values())
-        points = _first_guess(self.setting, scope)
-        if not points or given.has(sympy.Max, sympy.Min) or model.has(sympy.Max, sympy.Min):
+        point = self.setting.first_guess(scope)
+        if point is None or given.has(sympy.Max, sympy.Min) or model.has(sympy.Max, sympy.Min):
             return False
-        (a, b), (c, d) = (_probed(side, unknowns, tuple(points[0].items())) for side in (given, model))
+        (a, b), (c, d) = (_probed(side, unknowns, tuple(point.items())) for side in (given, model))
         return all(x.is_Rational for x in (a, b, c, d)) and a * d != b * c
 
     def _varies(self, value: Expr) -> bool:
@@ -258,11 +228,11 @@ class Equation:
         return sides.pop(), [sympy.Add(*terms) for terms in product(*lists)] if value.is_Add else list(chain(*lists))
 
     def _first_flaw(self, left: Expr, right: Expr, scope: Scope) -> Words:
-        gap = right - self._backup(Variant())
+        gap = right - self._backup
         terms = self.formulas.terms_in(gap)
         if left != self.formulas.unknown(self.subject) or gap.has(sympy.Max, sympy.Min):
             return ()
-        if not terms.keys() <= self.formulas.terms_in(self._backup(Variant())).keys():
+        if not terms.keys() <= self.formulas.terms_in(self._backup).keys():
             return ()
         for term, x in terms.items():
             if not self._equal(normal(gap).diff(x), sympy.S.Zero, scope):
@@ -284,8 +254,5 @@ class Equation:
         if isinstance(side, sympy.Max | sympy.Min):
             return Extremum(side.func.__name__.lower(), tuple(self.echo(option, span) for option in side.args))
         slopes = (normal(side.diff(x)) for x in self.formulas.terms_in(side).values())
-        return (
-            Label(span.quoted())
-            if side.has(sympy.Max, sympy.Min) or any(map(self._varies, slopes))
-            else self._linear(side)
-        )
+        is_linear = not side.has(sympy.Max, sympy.Min) and not any(map(self._varies, slopes))
+        return self._linear(side) if is_linear else Label(span.quoted())

@@ -36,10 +36,6 @@ class Side(NamedTuple):
         return self.answer is not None and Numeral.of(self.node, True) is not None
 
 
-def is_asked(node: Node) -> bool:
-    return node.applies("asked")
-
-
 def has_bare_rewards(node: Node) -> bool:
     """Say whether a reward or a return stands outside every expectation."""
     if isinstance(node, Timed) and node.letter in "RG":
@@ -49,26 +45,23 @@ def has_bare_rewards(node: Node) -> bool:
 
 def read_sides(context: Context, formulas: Formulas, chain: Chain) -> list[Side] | None:
     """Return the sides, or None if they have a variable that nothing binds."""
+    setting, terms = context.setting, list[Term | None]()
     try:
-        terms: list[Term | None] = []
         for node in chain.operands:  # a return is the subject's own, if there is a subject
-            is_own = any(terms) and isinstance(node, Timed) and context.setting.result is None
+            is_own = any(terms) and isinstance(node, Timed) and setting.result is None
             terms.append(None if is_own else lone_term(context, formulas, node))
         subject = next(filter(None, terms), None)
         sides = []
         for k, (node, term) in enumerate(zip(chain.operands, terms, strict=True)):
             relation = chain.relations[k - 1] if k else ""
             about = (relation or chain.relations[0]) == "≈"
-            if term is not None or is_asked(node):
-                value = formulas.unknown(term) if term else context.setting.truth(None).value
+            if term is not None or node.applies("asked"):
+                value = formulas.unknown(term) if term else setting.truth(None).value
                 sides.append(Side(node, relation, value, term, None, about, term is None))
                 continue
             formulas.arithmetic.start_afresh()
-            value = (
-                _along_the_path(formulas, node, subject)
-                if formulas.setting.model and has_bare_rewards(node)
-                else formulas.side(node)
-            )
+            has_path = setting.model and not isinstance(setting.result, Returns) and has_bare_rewards(node)
+            value = _along_the_path(formulas, node, subject) if has_path else formulas.side(node)
             is_value = not formulas.terms_in(value) and not (context.asked and names_quantities(node))
             sides.append(Side(node, relation, value, None, Answer.of(node, value, about) if is_value else None, about))
     except Unbound:
@@ -81,19 +74,15 @@ def read_sides(context: Context, formulas: Formulas, chain: Chain) -> list[Side]
 def lone_term(context: Context, formulas: Formulas, node: Node) -> Term | None:
     """Return the term that is all of a side. With no state, it is the one asked about, or the obvious one."""
     setting, asked = context.setting, context.asked
-    if is_asked(node):
+    if node.applies("asked"):
         return asked
     asked = None if asked and (asked.is_table or asked.is_choice) else asked
     if isinstance(node, Name) and isinstance(meaning := context.definitions.get(node.name), Reference):
         return lone_term(context, formulas, meaning)  # let x = v(s)
-    if isinstance(node, Timed) and node.letter == "G" and isinstance(setting.result, Returns):
+    is_return = isinstance(node, Timed) and node.letter == "G"
+    if is_return and isinstance(setting.result, Returns):
         return Term(RETURN, index=formulas.whole_number(node.operands[0]))
-    if (
-        isinstance(node, Timed)
-        and node.letter == "G"
-        and setting.policy
-        and not formulas.whole_number(node.operands[0])
-    ):
+    if is_return and setting.policy and not formulas.whole_number(node.operands[0]):
         start = Term(V, GIVEN, None, tuple(usual_state(setting)))
         return start if _is_certain(formulas, start) else None
     if not isinstance(node, Reference):
@@ -134,8 +123,6 @@ def _is_certain(formulas: Formulas, term: Term) -> bool:
 
 def _along_the_path(formulas: Formulas, node: Node, subject: Term | None) -> Expr:
     """Return the value of rewards that follow the subject's state, as in v(s) = R_1 + γ R_2 + ..."""
-    if isinstance(formulas.setting.result, Returns):
-        return formulas.side(node)
     if subject is None or subject.quantity not in (V, Q):
         raise node.span.error(f"{node.span.quoted(20)} is no quantity of a model: check the Returns that has it")
     if not _is_certain(formulas, subject):

@@ -11,6 +11,7 @@ from symdp.algebra.signs.equality import LIMITS, number_sign
 from symdp.analysis.average_reward.best_gain import PiecewiseGain
 from symdp.analysis.learning.approximation import Approximation
 from symdp.analysis.optimality.over_parameter import PiecewiseOptimum, solve_over
+from symdp.checking.judges.choices import ends_of
 from symdp.checking.judges.context import Context
 from symdp.checking.judges.values import Answer, judge_value
 from symdp.checking.quantities.optimal import optimum
@@ -19,7 +20,7 @@ from symdp.checking.rounding import Rules
 from symdp.checking.setting import Setting
 from symdp.checking.slips.diagnosis import diagnosed
 from symdp.checking.terms import Term, Truth
-from symdp.checking.verdict import Echo, Verdict, Words, joined, together, value_words
+from symdp.checking.verdict import CORRECT, Echo, Verdict, Words, joined, together, value_words
 from symdp.errors import SymdpError
 from symdp.model.validation import name_of
 from symdp.syntax.claims import lists
@@ -43,15 +44,12 @@ def breakpoints(setting: Setting) -> Breakpoints:
         left = ", ".join(map(name_of, symbols)) or "none"
         raise SymdpError(f"a threshold needs exactly one parameter that is not set; here they are: {left}")
     if isinstance(result, Approximation):
-        ends = {side for part in result.stable.atoms(sympy.Rel) for side in part.args if not side.free_symbols}
+        ends = set(ends_of(result.stable))
         return Breakpoints(symbols[0], tuple(sorted(ends, key=cmp_to_key(_order))))
-    if not isinstance(result, PiecewiseGain):
-        by_gain = setting.is_average
-        result = (
-            solve_over(setting.mdp, symbols[0], minimize=setting.minimize, criterion="average")
-            if by_gain
-            else optimum(setting)
-        )
+    if not setting.is_average:
+        result = optimum(setting)
+    elif not isinstance(result, PiecewiseGain):
+        result = solve_over(setting.mdp, symbols[0], minimize=setting.minimize, criterion="average")
     assert isinstance(result, PiecewiseOptimum | PiecewiseGain)
     return Breakpoints(result.parameter, result.breakpoints)
 
@@ -88,7 +86,7 @@ def judge_thresholds(context: Context, term: Term, span: Span, about: bool) -> V
         parts.append(Verdict("wrong", ("Not all the breakpoints are here.",))._about("The list"))
     if len(parts) > len(points) and all(parts):
         parts.append(Verdict("wrong", ("A breakpoint is given twice.",))._about("The list"))
-    verdict = together(parts, "entries", term.node) if parts else Verdict("exact", ("Correct.",))._about(term.node)
+    verdict = together(parts, "entries", term.node) if parts else Verdict("exact", CORRECT)._about(term.node)
     return replace(verdict, right=points, _disclosure=() if verdict else listing)
 
 

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import sympy
 from sympy import Expr
+from sympy.logic.boolalg import Boolean
 
 from symdp.algebra.numbers.field import Point, normal
 from symdp.algebra.numbers.sizes import measure
 from symdp.algebra.signs.conditions import holds, negation
-from symdp.algebra.signs.equality import LIMITS, Cases, cases_of, is_rational_function, number_sign, value_at
+from symdp.algebra.signs.equality import LIMITS, Cases, cases_of, is_rational_function, value_at
 from symdp.algebra.signs.scope import Scope
 from symdp.checking.rounding import Numeral, Rules, rounding, within
 from symdp.checking.terms import Truth, difference
@@ -47,6 +48,14 @@ class Answer(NamedTuple):
     def rounds(self, number: Expr) -> bool:
         return self.numeral is not None and self.numeral.rounds(self.value, number)
 
+    def equals(self, truth: Truth, scope: Scope) -> bool:
+        return difference(self.cases, truth.cases, scope) is None
+
+    def fits(self, truth: Truth, scope: Scope) -> bool:
+        """Say whether this is a value, exactly or to the decimals written."""
+        number = truth.number(scope) if self.numeral else None
+        return (number is not None and self.rounds(number)) or self.equals(truth, scope)
+
     @property
     def echo(self) -> Node | Expr:
         """What was read, or the text itself if the value would take long to set."""
@@ -59,14 +68,6 @@ class Answer(NamedTuple):
 def is_short(value: Expr, span: Span) -> bool:
     plain = span.stop - span.start <= 5 * _LARGEST_ECHO and not value.has(sympy.CRootOf)
     return plain and sum(measure(value)) <= _LARGEST_ECHO
-
-
-def agrees(answer: Answer, truth: Truth, scope: Scope, rounded: bool) -> bool:
-    """Say whether an answer is a value: exactly or, with ``rounded``, to the decimals written."""
-    if rounded:
-        number = None if answer.numeral is None else truth.number(scope)
-        return number is not None and answer.rounds(number)
-    return difference(answer.cases, truth.cases, scope) is None
 
 
 def judge_value(answer: Answer, truth: Truth, scope: Scope, rules: Rules) -> Verdict:
@@ -106,18 +107,14 @@ def _nearness(answer: Answer, number: Expr, rules: Rules, wrong: Verdict) -> Ver
     disclosure = ("The exact value is ", *value_words(number, answer.places), ".")
     near = replace(wrong, status="rounded", _disclosure=disclosure)
     if rules.tolerance is not None:
-        margin = rules.tolerance * number * number_sign(number) if rules.relative else rules.tolerance
+        margin = rules.margin(number)
         size = (*value_words(100 * rules.tolerance)[-1:], "%") if rules.relative else value_words(margin)[-1:]
         if within(answer.cases[0][0], number, margin):
             return replace(near, _finding=("Within the tolerance of ", *size, "."))
         return replace(wrong, _finding=("Not within the tolerance of ", *size, "."))
     if answer.numeral is None:
-        if (
-            answer.span.text.lstrip("-").isdigit()
-            and Numeral(0).rounds(answer.value, number)
-            and not rules.exact
-            and not rules.digits
-        ):
+        may_round = answer.span.text.lstrip("-").isdigit() and not rules.exact and not rules.digits
+        if may_round and Numeral(0).rounds(answer.value, number):
             return replace(wrong, _finding=("Not the right value; a whole number is rounded only after ≈.",))
         return wrong
     if not answer.rounds(number):
@@ -134,12 +131,16 @@ def _covering(answer: Answer, truth: Truth, scope: Scope, rules: Rules) -> Verdi
     if scope.where(covered).point() is None:
         return Verdict("wrong", ("None of its cases applies within the parameters' range.",), right=truth.value)
     if (rules.whole or len(answer.cases) > 1) and scope.is_wide(gap):
-        lack = ("It is right where it applies, but gives no value for ", formula(scope.shortened(gap)), ".")
-        return Verdict("wrong", lack, ("The value is ", formula(truth.value), "."), truth.value)
+        return replace(incomplete(truth, scope, gap), _disclosure=("The value is ", formula(truth.value), "."))
     finding = CORRECT
     if scope.where(gap | negation(truth.conditions)).point() is not None:
         finding = ("Correct for ", formula(scope.shortened(covered & truth.conditions)), ".")
     return Verdict("exact", finding, right=truth.value)
+
+
+def incomplete(truth: Truth, scope: Scope, gap: Boolean) -> Verdict:
+    finding = ("It is right where it applies, but gives no value for ", formula(scope.shortened(gap)), ".")
+    return Verdict("wrong", finding, right=truth.value)
 
 
 def at_point(answer: Answer, point: Point) -> Answer | None:

@@ -1,6 +1,6 @@
 """v*, q* and the optimal actions over the whole range of a model's symbols, however many those are."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ from sympy.logic.boolalg import Boolean
 
 from symdp.algebra.numbers.field import normal
 from symdp.algebra.signs.conditions import has_sign
-from symdp.algebra.signs.equality import LIMITS, Cases, cases_of
+from symdp.algebra.signs.equality import LIMITS, cases_of
 from symdp.algebra.signs.scope import Scope
 from symdp.analysis.average_reward.best_gain import BestGain
 from symdp.analysis.backup import action_value
@@ -32,9 +32,8 @@ class Forced(NamedTuple):
     mark: type = Truth  # so that it equals no state of the user's
 
 
-def with_rows(setting: Setting, rows: dict[Any, Any]) -> MDP:
+def with_rows(mdp: MDP, rows: dict[Any, Any]) -> MDP:
     """Return the model with some states' rows replaced or added, and its symbols ranging as before."""
-    mdp = setting.mdp
     dynamics = mdp._dynamics | rows
     terminal = tuple(state for state, actions in dynamics.items() if not actions)
     kept = tuple(condition for condition in mdp._conditions if condition.free_symbols)
@@ -98,7 +97,7 @@ def q_star(setting: Setting, state: State, action: Action) -> Truth:
 
     def with_pairs(mdp: MDP) -> MDP:
         pairs = ((s, a) for s, actions in mdp.actions.items() for a in actions)
-        return with_rows(setting, {Forced(s, a): {a: mdp.outcomes(s, a)} for s, a in pairs})
+        return with_rows(mdp, {Forced(s, a): {a: mdp.outcomes(s, a)} for s, a in pairs})
 
     return v_star(setting.changed("with pairs", with_pairs), Forced(state, action))
 
@@ -115,7 +114,7 @@ def greedy_where(setting: Setting, state: State, action: Action) -> Boolean:
     if isinstance(result, PiecewiseOptimum):
         return sympy.Or(*(piece.condition for piece in result.pieces if action in piece.actions[state]))
     if mdp.gamma == 1:
-        return _equal_where(q_star(setting, state, action).cases, v_star(setting, state).cases)
+        return _equal_where(q_star(setting, state, action), v_star(setting, state))
 
     def tied(v: Any) -> Boolean:
         return has_sign(normal(action_value(mdp, state, action, v) - v[state]), 0)
@@ -128,12 +127,15 @@ def optimal_where(setting: Setting, *pairs: tuple[State, Action]) -> Boolean:
 
     def only_those(mdp: MDP) -> MDP:
         rows = {state: {action: mdp.outcomes(state, action)} for state, action in pairs}
-        return with_rows(setting, rows)._changed(policies=LabelMap({}))
+        return with_rows(mdp, rows)._changed(policies=LabelMap({}))
+
+    def loses_nothing(best: Callable[[Setting, State], Truth]) -> Boolean:
+        bound = setting.changed(("only", pairs), only_those)
+        return sympy.And(*(_equal_where(best(bound, state), best(setting, state)) for state, _ in pairs))
 
     def condition() -> Boolean:
         if setting.is_average:
-            bound = setting.changed(("only", pairs), only_those)
-            return sympy.And(*(_equal_where(best_gain(bound, s).cases, best_gain(setting, s).cases) for s, _ in pairs))
+            return loses_nothing(best_gain)
         greedy = sympy.And(*(greedy_where(setting, *pair) for pair in pairs))
         if setting.mdp.gamma != 1 or greedy is sympy.false:
             return greedy
@@ -142,8 +144,7 @@ def optimal_where(setting: Setting, *pairs: tuple[State, Action]) -> Boolean:
             result.v[s] not in LIMITS and a not in result.traps.get(s, ()) for s, a in pairs
         ):
             return greedy
-        bound = setting.changed(("only", pairs), only_those)
-        return sympy.And(*(_equal_where(v_star(bound, s).cases, v_star(setting, s).cases) for s, _ in pairs))
+        return loses_nothing(v_star)
 
     return setting.once(("optimal where", pairs), condition)
 
@@ -155,10 +156,8 @@ def gain_optimal_where(setting: Setting, policy: Policy) -> Boolean:
     return optimal_where(setting, *((state, policy.action(state)) for state in policy))
 
 
-def _equal_where(first: Cases, second: Cases) -> Boolean:
-    return sympy.Or(
-        *(
-            here & there & (sympy.S(a == b) if a in LIMITS or b in LIMITS else has_sign(normal(a - b), 0))
-            for (a, here), (b, there) in product(first, second)
-        )
-    )
+def _equal_where(first: Truth, second: Truth) -> Boolean:
+    def equal(a: sympy.Expr, b: sympy.Expr) -> Boolean:
+        return sympy.S(a == b) if a in LIMITS or b in LIMITS else has_sign(normal(a - b), 0)
+
+    return sympy.Or(*(here & there & equal(a, b) for (a, here), (b, there) in product(first.cases, second.cases)))

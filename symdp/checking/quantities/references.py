@@ -10,9 +10,20 @@ from symdp.checking.setting import Setting
 from symdp.checking.terms import GIVEN, OPTIMAL, Quantity, Term
 from symdp.errors import LabelError, SymdpError
 from symdp.model.labels import State, unknown
+from symdp.present.parts.policies import choosing
 from symdp.syntax.spans import Span
 from symdp.syntax.tokens import canonical_parts
-from symdp.syntax.tree import Argument, Expectation, Node, Reduction, Reference, uses
+from symdp.syntax.tree import (
+    ACTION_VALUES,
+    STATE_VALUES,
+    Argument,
+    Expectation,
+    Node,
+    Reduction,
+    Reference,
+    parts_of,
+    uses,
+)
 
 _MOST_COMMAS = 12
 _STARS = (("*",), ("star",), ("opt",), ("optimal",))
@@ -57,16 +68,14 @@ def read_marks(setting: Setting, marks: Sequence[tuple[str, ...]], span: Span) -
 def implied_policy(setting: Setting, node: Node, earlier: str | None = None) -> str | None:
     """Return whose values the unmarked references of a claim are, if the claim or ``earlier`` ones show it."""
     references = [part for part in node.walk() if isinstance(part, Reference | Expectation)]
-    values = [
-        part for part in references if isinstance(part, Reference) and part.stem in ("v", "V", "U", "q", "Q", "G")
-    ]
+    values = [part for part in parts_of(node, Reference) if part.stem in (*STATE_VALUES, *ACTION_VALUES, "G")]
     marked = [read_marks(setting, part.marks, part.span)[0] for part in values[:1] or references[:1]]
     if any(marked) and not (setting.is_general and not values):
         return marked[0]
     starred = any("*" in words for part in references for words in part.marks)
     chooses = starred or uses(node, "max", "argmax", "min", "argmin")
     if setting.is_general:
-        over_policies = any(isinstance(part, Reduction) and "pi" in part.variables.values() for part in node.walk())
+        over_policies = any("pi" in part.variables.values() for part in parts_of(node, Reduction))
         return OPTIMAL if chooses or over_policies else GIVEN
     if setting.policy is not None or setting.is_optimum or not setting.has_choices:
         return None
@@ -180,5 +189,5 @@ def labels_of(quantity: Quantity, arguments: Sequence[Argument], read: LabelRead
 def usual_state(setting: Setting) -> list[State]:
     """Return the state that goes without saying, if there is one: the start, or the only one with a choice."""
     mdp = setting.mdp
-    states = list(mdp.start or [state for state in mdp.states if len(mdp.actions[state]) > 1])
+    states = list(mdp.start or choosing(mdp))
     return states if len(states) == 1 else []

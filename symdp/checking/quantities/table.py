@@ -22,6 +22,8 @@ from symdp.analysis.iteration.settling import Settling
 from symdp.analysis.iteration.value_iteration import Iterate, Iteration, iterate
 from symdp.analysis.learning.approximation import Approximation
 from symdp.analysis.learning.estimation import Estimate
+from symdp.analysis.learning.experience import CONTROL
+from symdp.analysis.learning.tabular import Learner, Learning
 from symdp.analysis.optimality.linear_program import LinearProgram
 from symdp.analysis.returns.discounted import Replay, Returns
 from symdp.analysis.returns.distribution import ReturnDistribution, ReturnVariance, return_variance
@@ -33,7 +35,7 @@ from symdp.checking.setting import Setting
 from symdp.checking.terms import GIVEN, OPTIMAL, Quantity, Term, Truth, difference
 from symdp.errors import SymdpError
 from symdp.model.labels import Action
-from symdp.syntax.tree import STATE_VALUES
+from symdp.syntax.tree import ACTION_VALUES, STATE_VALUES
 
 _EITHER = (GIVEN, OPTIMAL)
 
@@ -56,7 +58,7 @@ _variance = _asked(ReturnVariance, return_variance)
 _on_policy = _asked(OnPolicyDistribution, on_policy_distribution)
 
 
-def own(setting: Setting, term: Term) -> Any:
+def _own(setting: Setting, term: Term) -> Any:
     """Return the result that is being checked."""
     return setting.result
 
@@ -68,7 +70,7 @@ def _long_run(setting: Setting, term: Term) -> Any:
 
 
 def _gain(setting: Setting, term: Term) -> Truth:
-    return best_gain(setting, term["s"]) if term.whose == OPTIMAL else field(_long_run, "gain", "s")(setting, term)
+    return best_gain(setting, term["s"]) if term.whose == OPTIMAL else _field(_long_run, "gain", "s")(setting, term)
 
 
 def _round(setting: Setting, term: Term) -> Any:
@@ -97,7 +99,7 @@ def _hitting(setting: Setting, term: Term) -> Any:
     return setting.once(("hitting", term.whose, term["t"]), lambda: _chain(setting, term).hitting([term["t"]]))
 
 
-def field(source: Source, attribute: str, letters: str = "") -> Callable[[Setting, Term], Truth]:
+def _field(source: Source, attribute: str, letters: str = "") -> Callable[[Setting, Term], Truth]:
     """Return what looks a term up in an attribute of a result, by the arguments with these letters."""
 
     def truth(setting: Setting, term: Term) -> Truth:
@@ -114,11 +116,11 @@ def field(source: Source, attribute: str, letters: str = "") -> Callable[[Settin
 
 
 def _v(setting: Setting, term: Term) -> Truth:
-    return v_star(setting, *term.labels) if term.whose == OPTIMAL else field(_evaluation, "v", "s")(setting, term)
+    return v_star(setting, *term.labels) if term.whose == OPTIMAL else _field(_evaluation, "v", "s")(setting, term)
 
 
 def _q(setting: Setting, term: Term) -> Truth:
-    return q_star(setting, *term.labels) if term.whose == OPTIMAL else field(_evaluation, "q", "sa")(setting, term)
+    return q_star(setting, *term.labels) if term.whose == OPTIMAL else _field(_evaluation, "q", "sa")(setting, term)
 
 
 def _iterate(setting: Setting, term: Term) -> Iterate:
@@ -139,7 +141,7 @@ def _q_after(setting: Setting, term: Term) -> Truth:
     """q_k looks one step ahead on v_(k-1)."""
     if not term.index:
         return Truth(sympy.S.Zero)
-    return field(_iterate, "q", "sa")(setting, replace(term, index=term.index - 1))
+    return _field(_iterate, "q", "sa")(setting, replace(term, index=term.index - 1))
 
 
 def _stage(setting: Setting, term: Term) -> SimpleNamespace:
@@ -222,13 +224,39 @@ def _chance_of_return(setting: Setting, term: Term) -> Truth:
     return Truth(normal(sympy.Add(*equal)), result.conditions)
 
 
-_VALUE, _ACTION_VALUE, _CHANCE = STATE_VALUES, ("q", "Q"), ("p", "P", "Pr")
+def learnt_value(learner: Learner, term: Term) -> sympy.Expr:
+    """Return an entry after the last update, or after as many as the term's subscript says."""
+    if term.index is not None and term.index > len(learner.moves):
+        raise SymdpError(f"the subscript counts updates, and there are {len(learner.moves)}")
+    table = learner.table if term.index is None else learner.after(term.index)
+    if not term.labels[1:]:
+        return learner.v(table)[term["s"]]
+    if learner.experience.method not in CONTROL:
+        raise SymdpError("this method learns V(s), and no action values")
+    return learner.q(table)[term["s"], term["a"]]
 
-V = Quantity(_VALUE, "s", _v, _EITHER)
-Q = Quantity(_ACTION_VALUE, "s,a", _q, _EITHER)
+
+def _learnt(setting: Setting, term: Term) -> Truth:
+    return Truth(learnt_value(setting.result._learner, term))
+
+
+def _attribute(result: type, attribute: str, signature: str, *names: str) -> Quantity:
+    """Return the row for an attribute of the result that is checked. Unless it has other names, it goes by its own."""
+    truth = _field(_own, attribute, signature.replace(",", ""))
+    return Quantity(names or (attribute,), signature, truth, (), of=result)
+
+
+def _also_indexed(quantity: Quantity) -> tuple[Quantity, Quantity]:
+    return quantity, replace(quantity, indexed=True)
+
+
+_CHANCE = ("p", "P", "Pr")
+
+V = Quantity(STATE_VALUES, "s", _v, _EITHER)
+Q = Quantity(ACTION_VALUES, "s,a", _q, _EITHER)
 ITERATE = {
-    "v": Quantity(_VALUE, "s", field(_iterate, "v", "s"), _EITHER, indexed=True),
-    "q": Quantity(_ACTION_VALUE, "s,a", _q_after, _EITHER, indexed=True),
+    "v": Quantity(STATE_VALUES, "s", _field(_iterate, "v", "s"), _EITHER, indexed=True),
+    "q": Quantity(ACTION_VALUES, "s,a", _q_after, _EITHER, indexed=True),
 }
 CHOICE = Quantity(("pi",), "s", None, _EITHER)
 CHANCE_OF_ACTION = Quantity(("pi", "d"), "a|s", _pi, _EITHER)
@@ -244,15 +272,12 @@ QUANTITIES = [
     *ITERATE.values(),
     Quantity(("stationary", "d"), "s", _stationary),
     CHOICE,
-    Quantity(("greedy",), "s", None, _EITHER),
-    Quantity(("greedy",), "s", None, _EITHER, indexed=True),
+    *_also_indexed(Quantity(("greedy",), "s", None, _EITHER)),
     THRESHOLD,
     BREAKPOINTS,
     CHANCE_OF_ACTION,
-    Quantity(("P", "p", "Pr"), "s,t", field(_after, "P", "st")),
-    Quantity(("P", "p", "Pr"), "s,t", field(_after, "P", "st"), indexed=True),
-    Quantity(_CHANCE, "t|s", field(_after, "P", "st")),
-    Quantity(_CHANCE, "t|s", field(_after, "P", "st"), indexed=True),
+    *_also_indexed(Quantity(("P", "p", "Pr"), "s,t", _field(_after, "P", "st"))),
+    *_also_indexed(Quantity(_CHANCE, "t|s", _field(_after, "P", "st"))),
     Quantity(_CHANCE, "t|s,a", _p, ()),
     Quantity(_CHANCE, "t,r|s,a", _p, ()),
     *WITHOUT_ACTIONS,
@@ -261,70 +286,68 @@ QUANTITIES = [
     Quantity(("r", "R"), "s,a", _r, ()),
     Quantity(("r", "R"), "s,a,t", _r, ()),
     Quantity(("gain",), "s", _gain, _EITHER),
-    Quantity(("relative",), "s", field(_long_run, "relative", "s")),
-    Quantity(("bias",), "s", field(_long_run, "bias", "s"), _EITHER),
-    Quantity(("variance", "var"), "s", field(_variance, "variance", "s")),
-    Quantity(("distribution",), "s", field(_after, "distribution", "s"), indexed=True),
-    Quantity(("limiting",), "s", field(_chain, "limiting", "s")),
-    Quantity(("mu",), "s", field(_on_policy, "", "s")),
-    Quantity(("eta",), "s", field(_on_policy, "visits", "s")),
-    Quantity(("visits",), "s", field(_chain, "visits", "s")),
-    Quantity(("period",), "s", field(_chain, "periods", "s")),
-    Quantity(("episode_length", "length"), "s", field(_chain, "episode_length", "s")),
-    Quantity(("N", "fundamental"), "s,t", field(_chain, "fundamental", "st")),
-    Quantity(("successor",), "s,t", field(lambda *given: _chain(*given).successor_table, "M", "st")),
-    Quantity(("absorption",), "s,t", field(_chain, "absorption", "st")),
-    Quantity(("hitting_probability",), "s,t", field(_hitting, "probability", "s")),
-    Quantity(("hitting_time",), "s,t", field(_hitting, "time", "s")),
-    Quantity(("P", "p", "Pr"), "s,t", field(own, "P", "st"), (), of=AfterSteps),
-    Quantity(("distribution",), "s", field(own, "distribution", "s"), (), of=AfterSteps),
-    Quantity(("probability", "hitting_probability"), "s", field(own, "probability", "s"), (), of=Hitting),
-    Quantity(("time", "hitting_time"), "s", field(own, "time", "s"), (), of=Hitting),
+    Quantity(("relative",), "s", _field(_long_run, "relative", "s")),
+    Quantity(("bias",), "s", _field(_long_run, "bias", "s"), _EITHER),
+    Quantity(("variance", "var"), "s", _field(_variance, "variance", "s")),
+    Quantity(("distribution",), "s", _field(_after, "distribution", "s"), indexed=True),
+    Quantity(("limiting",), "s", _field(_chain, "limiting", "s")),
+    Quantity(("mu",), "s", _field(_on_policy, "", "s")),
+    Quantity(("eta",), "s", _field(_on_policy, "visits", "s")),
+    Quantity(("visits",), "s", _field(_chain, "visits", "s")),
+    Quantity(("period",), "s", _field(_chain, "periods", "s")),
+    Quantity(("episode_length", "length"), "s", _field(_chain, "episode_length", "s")),
+    Quantity(("N", "fundamental"), "s,t", _field(_chain, "fundamental", "st")),
+    Quantity(("successor",), "s,t", _field(lambda *given: _chain(*given).successor_table, "M", "st")),
+    Quantity(("absorption",), "s,t", _field(_chain, "absorption", "st")),
+    Quantity(("hitting_probability",), "s,t", _field(_hitting, "probability", "s")),
+    Quantity(("hitting_time",), "s,t", _field(_hitting, "time", "s")),
+    _attribute(AfterSteps, "P", "s,t", "P", "p", "Pr"),
+    _attribute(AfterSteps, "distribution", "s"),
+    _attribute(Hitting, "probability", "s", "probability", "hitting_probability"),
+    _attribute(Hitting, "time", "s", "time", "hitting_time"),
     RETURN,
     Quantity(("G",), "k", _return, (), of=Returns, counts=_times),
-    Quantity(("probability", "Pr"), "", field(own, "probability"), (), of=Replay),
+    _attribute(Replay, "probability", "", "probability", "Pr"),
     Quantity(("Pr", "P", "probability"), "r", _chance_of_return, (), of=ReturnDistribution),
-    Quantity(("mean",), "", field(own, "mean"), (), of=ReturnDistribution),
-    Quantity(("variance", "var"), "", field(own, "variance"), (), of=ReturnDistribution),
-    Quantity(("threshold",), "", field(own, "threshold"), (), of=Blackwell),
-    Quantity(("relative", "h"), "s", field(own, "relative", "s"), (), of=BestGain),
-    Quantity(("relative", "h"), "s", field(own, "relative", "s"), (), of=RelativeIterate),
-    Quantity(("relative", "h"), "s", field(_round, "relative", "s"), (), of=GainIteration),
-    Quantity(("relative", "h"), "s", field(_round, "relative", "s"), (), indexed=True, of=GainIteration),
-    Quantity(("gain",), "s", field(_round, "gain", "s"), (), indexed=True, of=GainIteration),
-    Quantity(("M", "successor"), "s,t", field(own, "M", "st"), (), of=Successor),
-    Quantity(("J", "value"), "", field(own, "value"), (), of=LinearProgram),
-    Quantity(_VALUE, "s", field(own, "v", "s"), (), of=LinearProgram),
-    Quantity(("occupancy", "x"), "s,a", field(own, "occupancy", "sa"), (), of=LinearProgram),
-    Quantity(("multiplier",), "", _multiplier, (), of=LinearProgram),
-    Quantity(("multiplier",), "", _multiplier, (), indexed=True, of=LinearProgram),
-    Quantity(("J", "value"), "", field(own, "value"), (), of=Gradient),
-    Quantity(("derivative",), "x", field(own, "by", "x"), (), of=Gradient),
-    Quantity(("softmax",), "s,a", field(own, "softmax", "sa"), (), of=Gradient),
-    Quantity(("best",), "", field(own, "best"), (), of=BestParameter),
-    Quantity(("value",), "", field(own, "value"), (), of=BestParameter),
-    Quantity(_VALUE, "s", field(own, "v", "s"), (), of=Iterate),
-    Quantity(_ACTION_VALUE, "s,a", field(own, "q", "sa"), (), of=Iterate),
+    _attribute(ReturnDistribution, "mean", ""),
+    _attribute(ReturnDistribution, "variance", "", "variance", "var"),
+    _attribute(Blackwell, "threshold", ""),
+    _attribute(BestGain, "relative", "s", "relative", "h"),
+    _attribute(RelativeIterate, "relative", "s", "relative", "h"),
+    *_also_indexed(Quantity(("relative", "h"), "s", _field(_round, "relative", "s"), (), of=GainIteration)),
+    Quantity(("gain",), "s", _field(_round, "gain", "s"), (), indexed=True, of=GainIteration),
+    _attribute(Successor, "M", "s,t", "M", "successor"),
+    _attribute(LinearProgram, "value", "", "J", "value"),
+    _attribute(LinearProgram, "v", "s", *STATE_VALUES),
+    _attribute(LinearProgram, "occupancy", "s,a", "occupancy", "x"),
+    *_also_indexed(Quantity(("multiplier",), "", _multiplier, (), of=LinearProgram)),
+    _attribute(Gradient, "value", "", "J", "value"),
+    _attribute(Gradient, "by", "x", "derivative"),
+    _attribute(Gradient, "softmax", "s,a"),
+    _attribute(BestParameter, "best", ""),
+    _attribute(BestParameter, "value", ""),
+    _attribute(Iterate, "v", "s", *STATE_VALUES),
+    _attribute(Iterate, "q", "s,a", *ACTION_VALUES),
     Quantity(("greedy",), "s", None, (), of=Iterate),
-    Quantity(("error",), "s", field(own, "error", "s"), (), of=Iterate),
-    Quantity(("max_error",), "", field(own, "max_error"), (), of=Iterate),
-    Quantity(("sweep",), "", field(own, "sweep"), (), of=Settling),
-    Quantity(_VALUE, "s", field(own, "v", "s"), (), of=FiniteHorizon),
-    Quantity(_VALUE, "s", field(_stage, "v", "s"), (), indexed=True, of=FiniteHorizon),
-    Quantity(_ACTION_VALUE, "s,a", field(_stage, "q", "sa"), (), of=FiniteHorizon),
-    Quantity(_ACTION_VALUE, "s,a", field(_stage, "q", "sa"), (), indexed=True, of=FiniteHorizon),
-    Quantity(("greedy",), "s", None, (), of=FiniteHorizon),
-    Quantity(("greedy",), "s", None, (), indexed=True, of=FiniteHorizon),
-    Quantity(("difference",), "s", field(own, "difference", "s"), (), of=RewardChange),
-    Quantity(("v_hat", *_VALUE), "s", field(own, "v", "s"), (), of=Approximation),
+    _attribute(Iterate, "error", "s"),
+    _attribute(Iterate, "max_error", ""),
+    _attribute(Settling, "sweep", ""),
+    _attribute(FiniteHorizon, "v", "s", *STATE_VALUES),
+    Quantity(STATE_VALUES, "s", _field(_stage, "v", "s"), (), indexed=True, of=FiniteHorizon),
+    *_also_indexed(Quantity(ACTION_VALUES, "s,a", _field(_stage, "q", "sa"), (), of=FiniteHorizon)),
+    *_also_indexed(Quantity(("greedy",), "s", None, (), of=FiniteHorizon)),
+    _attribute(RewardChange, "difference", "s"),
+    _attribute(Approximation, "v", "s", "v_hat", *STATE_VALUES),
     Quantity(("w", "weights"), "", _weight, (), indexed=True, of=Approximation),
     Quantity(("w", "weights"), "k", _weight, (), of=Approximation, counts=_weights),
-    Quantity(("mu",), "s", field(own, "weighting", "s"), (), of=Approximation),
-    Quantity(("error",), "s", field(own, "error", "s"), (), of=Approximation),
-    Quantity(("value_error", "VE"), "", field(own, "value_error"), (), of=Approximation),
-    Quantity(("bellman_error", "BE"), "", field(own, "bellman_error"), (), of=Approximation),
-    Quantity(("loss",), "s", field(own, "loss", "s"), (), of=GreedyLoss),
-    Quantity(("max_loss",), "", field(own, "max_loss"), (), of=GreedyLoss),
-    Quantity(("monte_carlo", "MC"), "s", field(own, "monte_carlo", "s"), (), of=Estimate),
-    Quantity(("first_visit",), "s", field(own, "first_visit", "s"), (), of=Estimate),
+    _attribute(Approximation, "weighting", "s", "mu"),
+    _attribute(Approximation, "error", "s"),
+    _attribute(Approximation, "value_error", "", "value_error", "VE"),
+    _attribute(Approximation, "bellman_error", "", "bellman_error", "BE"),
+    _attribute(GreedyLoss, "loss", "s"),
+    _attribute(GreedyLoss, "max_loss", ""),
+    _attribute(Estimate, "monte_carlo", "s", "monte_carlo", "MC"),
+    _attribute(Estimate, "first_visit", "s"),
+    *_also_indexed(Quantity(("V", "v", "U"), "s", _learnt, (), of=Learning)),
+    *_also_indexed(Quantity(("Q", "q"), "s,a", _learnt, (), of=Learning)),
 ]

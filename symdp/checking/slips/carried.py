@@ -7,14 +7,14 @@ from sympy import Expr
 
 from symdp.algebra.numbers.field import normal
 from symdp.algebra.signs.equality import LIMITS
-from symdp.checking.formulas.functions import chosen, put
+from symdp.checking.formulas.functions import put
 from symdp.checking.formulas.meaning import Meaning
 from symdp.checking.judges.context import Context
 from symdp.checking.judges.sides import Side
-from symdp.checking.judges.values import Answer, agrees
+from symdp.checking.judges.values import Answer
 from symdp.checking.quantities.table import RETURN, Q, V
 from symdp.checking.slips.diagnosis import guarded
-from symdp.checking.terms import OPTIMAL, Term, Truth
+from symdp.checking.terms import Term, Truth
 from symdp.checking.verdict import Words
 
 FOLLOWS: Words = ("It follows correctly from the earlier slip.",)
@@ -38,14 +38,14 @@ def is_carried(context: Context, formulas: Meaning, subject: Side, before: Side 
     def equals(value: Expr, believed: Mapping[Term, Expr]) -> bool:
         truth = formulas.true(value, instead=believed)
         mine = answer or Answer.of(side.node, formulas.true(side.value, instead=believed).value)
-        return any(agrees(mine, truth, context.scope, near) for near in (False, True))
+        return mine.fits(truth, context.scope)
 
     def follows() -> bool:
         if before is not None:
             return equals(before.value, {}) or equals(before.value, memory.believed)
         if memory.believed and equals(subject.value, memory.believed):
             return True
-        if subject.term and memory.believed and equals(backup_of(formulas, subject.term), memory.believed):
+        if subject.term and memory.believed and equals(_one_step(formulas, subject.term), memory.believed):
             return True
         return any(_solves(context, formulas, gap, terms, subject, side) for gap, terms in memory.equations)
 
@@ -63,24 +63,12 @@ def _solves(context: Context, formulas: Meaning, gap: Expr, terms: dict[Term, Ex
         return False
     root, mine = (normal(x - each / each.diff(x)) for each in (earlier, later))
     answer = side.answer if subject.term and side.answer else Answer.of(side.node, mine)
-    return any(agrees(answer, Truth(root), context.scope, near) for near in (False, True))
+    return answer.fits(Truth(root), context.scope)
 
 
-def backup_of(formulas: Meaning, term: Term) -> Expr:
+def _one_step(formulas: Meaning, term: Term) -> Expr:
     """Return a term as one step on the values that follow it."""
-    setting = formulas.setting
     if term.quantity is RETURN:
-        result = setting.result
-        return sympy.Add(
-            (*result.rewards, *result.repeat)[term.count],
-            result.gamma * formulas.unknown(Term(RETURN, index=term.count + 1)),
-        )
-    if term.quantity not in (V, Q):
-        return formulas.unknown(term)
-    state, mdp = term["s"], setting.mdp
-    worth = {a: formulas.backup(state, a, term.whose, sympy.S.One, mdp.gamma) for a in mdp.actions[state]}
-    if term.quantity is Q:
-        return worth[term["a"]]
-    if term.whose == OPTIMAL:
-        return chosen(not setting.minimize, list(worth.values()))
-    return sympy.Add(*(p * worth[action] for action, p in setting.policy_of(term.whose)[state].items()))
+        result, later = formulas.setting.result, formulas.unknown(Term(RETURN, index=term.count + 1))
+        return sympy.Add((*result.rewards, *result.repeat)[term.count], result.gamma * later)
+    return formulas.backup(term) if term.quantity in (V, Q) else formulas.unknown(term)

@@ -3,15 +3,16 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from operator import neg
 from typing import TypeVar
 
 from sympy import Expr, S
 from sympy.logic.boolalg import Boolean
 
 from symdp.algebra.signs.scope import Scope
-from symdp.checking.judges.values import Answer, agrees, at_point
+from symdp.checking.judges.values import Answer, at_point
 from symdp.checking.setting import Setting
-from symdp.checking.slips.mistakes import Candidate, candidates, mapped, named
+from symdp.checking.slips.mistakes import Candidate, candidates, named
 from symdp.checking.terms import Term, Truth
 from symdp.checking.verdict import Verdict
 from symdp.errors import SymdpError
@@ -32,7 +33,7 @@ def diagnosed(verdict: Verdict, setting: Setting, about: Term | Truth, answer: A
     def diagnose() -> Verdict:
         term, truth = (about, setting.truth(about)) if isinstance(about, Term) else (None, about)
         scope = setting.scope(term.whose if term else None).where(claimed, truth.conditions)
-        if verdict.point is None and any(agrees(answer, truth, scope, near) for near in (True, False)):
+        if verdict.point is None and answer.fits(truth, scope):
             return verdict  # it is only less precise, or less complete, than the question asks
         number = truth.number(scope) if answer.numeral else None
         if answer.numeral and number is not None and answer.numeral.truncates(answer.value, number):
@@ -40,12 +41,7 @@ def diagnosed(verdict: Verdict, setting: Setting, about: Term | Truth, answer: A
         if answer.value == 0 and answer.numeral:
             return verdict  # 0.0 says nothing of how it was reached
         if term is None:
-            negated = mapped(truth, lambda value: -value)
-            return (
-                named(verdict, "sign")
-                if any(agrees(answer, negated, scope, near) for near in (False, True))
-                else verdict
-            )
+            return named(verdict, "sign") if answer.fits(truth.mapped(neg), scope) else verdict
         found = common_slip(setting, [(term, answer)], scope)
         return verdict if found is None else named(verdict, found.slip, found.words)
 
@@ -57,9 +53,9 @@ def common_slip(setting: Setting, entries: Sequence[tuple[Term, Answer]], scope:
     first, rounding = entries[0][0], None
     for key in _screened(setting, *entries[0], scope):
         slips = [(candidates(setting, term).get(key), answer) for term, answer in entries]
-        if all(_gives(slip, answer, scope, False) for slip, answer in slips):
+        if all(_gives(slip, answer, scope, exactly=True) for slip, answer in slips):
             return candidates(setting, first)[key]
-        if rounding is None and all(_gives(slip, answer, scope, False, True) for slip, answer in slips):
+        if rounding is None and all(_gives(slip, answer, scope) for slip, answer in slips):
             rounding = candidates(setting, first)[key]
     return rounding
 
@@ -83,7 +79,7 @@ def _screened(setting: Setting, term: Term, answer: Answer, scope: Scope) -> Ite
         if cleared and slip.key in cleared:
             continue
         reach = slip.reach() if gap and slip.reach else None
-        if (reach is None or reach >= gap) and _gives(slip, number, scope, False, True):
+        if (reach is None or reach >= gap) and _gives(slip, number, scope):
             yield slip.key
 
 
@@ -94,16 +90,16 @@ def _margin(answer: Answer) -> Expr | None:
     return answer.numeral.unit if answer.numeral else S.Zero
 
 
-def _gives(slip: Candidate | None, answer: Answer, scope: Scope, *ways: bool) -> bool:
-    """Say whether a slip gives an answer in one of these ways: exactly (False) or rounded (True)."""
+def _gives(slip: Candidate | None, answer: Answer, scope: Scope, *, exactly: bool = False) -> bool:
+    """Say whether a slip gives an answer, or something that rounds to it."""
+    if slip is None:
+        return False
     try:
-        truth = None if slip is None else slip.truth()
-        if truth is None:
-            return False
+        truth = slip.truth()
         if truth.value.is_Rational and answer.value.is_Rational and not truth.conditions.free_symbols:
-            return any(answer.rounds(truth.value) if near else answer.value == truth.value for near in ways)
+            return answer.value == truth.value or (not exactly and answer.rounds(truth.value))
         if not truth.value.free_symbols | truth.conditions.free_symbols <= set(scope.domain.symbols):
             return False  # another policy may have symbols of its own
-        return any(agrees(answer, truth, scope.where(truth.conditions), near) for near in ways)
+        return (answer.equals if exactly else answer.fits)(truth, scope.where(truth.conditions))
     except SymdpError:  # the mistaken problem may have no answer
         return False

@@ -5,30 +5,33 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from itertools import product
-from math import prod
 from typing import Any, NamedTuple
 
 import sympy
 
 from symdp.algebra.numbers.printing import rounded
 from symdp.algebra.numbers.quotient import Element
-from symdp.algebra.signs.equality import LIMITS, extremum
+from symdp.algebra.signs.equality import LIMITS
 from symdp.analysis.backup import action_value
+from symdp.analysis.learning.tabular import Learning
+from symdp.analysis.returns.discounted import Returns
 from symdp.analysis.tables import Tables
 from symdp.checking.quantities.optimal import Forced, with_rows
 from symdp.checking.quantities.table import ITERATE, Q, V
 from symdp.checking.setting import Setting
-from symdp.checking.terms import GIVEN, OPTIMAL, Quantity, Term, Truth
+from symdp.checking.slips.learning import LEARNING_SLIPS, mistaken
+from symdp.checking.terms import GIVEN, OPTIMAL, Term, Truth
 from symdp.checking.verdict import Verdict, Words
 from symdp.errors import SymdpError
 from symdp.model.dynamics import Outcome, merged
 from symdp.model.labels import Action, State
 from symdp.model.mdp import MDP
-from symdp.model.policy import Policy, deterministic
+from symdp.model.policy import Policy
 from symdp.model.question import substitute
 
 _SWEEPS = (*range(2, 21), 25, 30, 50, 100)
+
+_PLACES = (1, 2, 3)  # to which the next values may have been rounded
 _MOST_SYMBOLIC_SWEEPS = 10
 _MOST_POLICIES = 16
 _MOST_OTHER_STATES = 200
@@ -81,18 +84,8 @@ class Candidate(NamedTuple):
         return self._replace(other=replace(self.other, labels=())).words if self.other and is_whole else self.words
 
 
-Mistake = Callable[[Setting, Term], Truth]
-
-_OTHERS: list[tuple[Quantity, str, str, Mistake]] = []
-
-
-def register(quantity: Quantity, slip: str, sentence: str, mistake: Mistake) -> None:
-    """Add a slip for a quantity. ``mistake`` gives the value that comes of it, or a SymdpError if none does."""
-    _OTHERS.append((quantity, slip, sentence, mistake))
-
-
 def names() -> list[str]:
-    return [*SENTENCES, *_MIX_UPS, *(slip for _, slip, _, _ in _OTHERS)]
+    return [*SENTENCES, *_MIX_UPS, *(slip for slip, _, _ in LEARNING_SLIPS)]
 
 
 def named(verdict: Verdict, slip: str, words: Words = ()) -> Verdict:
@@ -112,13 +105,12 @@ def _slips(setting: Setting, term: Term) -> Iterator[Candidate]:
     def mistaken_for(name: str, key: Hashable, other: Term, more: str = "") -> Candidate:
         return Candidate((name, key), name, partial(setting.truth, other), more, other)
 
-    for quantity, name, sentence, mistake in _OTHERS:
-        if quantity is term.quantity:
-            yield slip(name, mistake)._replace(sentence=sentence)
+    for name, sentence, replay in LEARNING_SLIPS if term.quantity.of is Learning else ():
+        yield slip(name, mistaken, replay)._replace(sentence=sentence)
     yield slip("sign", _negated)
-    if term.quantity.key == "G" or term.quantity in (V, Q):
+    if term.quantity.of is Returns or term.quantity in (V, Q):
         yield slip("first_reward_discounted", _discounted_again)
-    if term.quantity.key == "G":
+    if term.quantity.of is Returns:
         yield slip("gamma_left_out", _partial_return, 1)
         yield slip("one_lap", _partial_return, None)
     if term.index is not None:
@@ -127,7 +119,7 @@ def _slips(setting: Setting, term: Term) -> Iterator[Candidate]:
     if term.quantity in (V, Q) and setting.mdp.actions[term["s"]]:
         mdp, state = setting.mdp, term["s"]
         if mdp.gamma != 1:
-            yield slip("gamma_left_out", _in_changed_model, _undiscounted)
+            yield slip("gamma_left_out", _undiscounted)
         yield slip("one_step", _backup, 1, 0)
         yield slip("one_lap", _one_lap)
         if mdp.gamma != 1:
@@ -137,9 +129,9 @@ def _slips(setting: Setting, term: Term) -> Iterator[Candidate]:
             if term.quantity is V:
                 yield slip("weights_left_out", _backup, 1, None, False)
         if mdp.terminal:
-            yield slip("terminal_reward_dropped", _in_changed_model, _final_reward_dropped)
-            yield slip("terminal_reward_twice", _in_changed_model, _final_reward_doubled)
-            yield slip("terminal_reward_twice", _in_changed_model, _final_reward_also_a_value)
+            yield slip("terminal_reward_dropped", _final_reward_times, 0)
+            yield slip("terminal_reward_twice", _final_reward_times, 2)
+            yield slip("terminal_reward_twice", _final_reward_times, None)
         if setting.has_choices:
             if term.whose != OPTIMAL:
                 yield mistaken_for("optimal_for_policy", None, replace(term, whose=OPTIMAL))
@@ -163,7 +155,7 @@ def _slips(setting: Setting, term: Term) -> Iterator[Candidate]:
             sweep = Term(iterate, term.whose, k, term.labels)
             more, reach = f", the value after {k} sweeps from 0, not the limit", partial(_error, setting, term.whose, k)
             yield Candidate(("iterate", k), "iterate", partial(setting.truth, sweep), more, sweep, reach)
-        for places in (1, 2, 3):
+        for places in _PLACES:
             yield slip("rounded_too_early", _backup, 1, None, True, places)._replace(
                 reach=partial(Fraction, 1, 10**places)
             )
@@ -182,19 +174,13 @@ def _error(setting: Setting, whose: str | None, sweeps: int) -> Fraction | None:
     return found and setting.once(("error", whose, sweeps), lambda: found[0] ** sweeps * found[1])
 
 
-def mapped(truth: Truth, change: Callable[[sympy.Expr], sympy.Expr]) -> Truth:
-    if len(truth.cases) == 1:
-        return Truth(change(truth.cases[0][0]), truth.conditions)
-    return Truth(sympy.Piecewise(*((change(v), c) for v, c in truth.cases), evaluate=False), truth.conditions)
-
-
 def _negated(setting: Setting, term: Term) -> Truth:
-    return mapped(setting.truth(term), lambda value: -value)
+    return setting.truth(term).mapped(lambda value: -value)
 
 
 def _discounted_again(setting: Setting, term: Term) -> Truth:
     gamma = setting.symbols(term.whose)["gamma"]
-    return mapped(setting.truth(term), lambda value: value if value in LIMITS else gamma * value)
+    return setting.truth(term).mapped(lambda value: value if value in LIMITS else gamma * value)
 
 
 def _partial_return(setting: Setting, term: Term, discount: int | None) -> Truth:
@@ -206,45 +192,33 @@ def _partial_return(setting: Setting, term: Term, discount: int | None) -> Truth
     return Truth(sympy.Add(*(r * (discount or result.gamma) ** k for k, r in enumerate(rewards))))
 
 
-def _in_changed_model(setting: Setting, term: Term, change: Callable[[Setting], MDP]) -> Truth:
-    return setting.changed(change, lambda _: change(setting)).truth(term)
+def _undiscounted(setting: Setting, term: Term) -> Truth:
+    return setting.changed("undiscounted", lambda mdp: substitute(mdp, {}, sympy.S.One)).truth(term)
 
 
-def _undiscounted(setting: Setting) -> MDP:
-    return substitute(setting.mdp, {}, sympy.S.One)
+def _with_outcomes(mdp: MDP, change: Callable[[Outcome], Outcome], *ends: State) -> MDP:
+    """Return a model with each of its outcomes changed, and perhaps with more terminal states."""
+    rows = {s: {a: merged(map(change, o)) for a, o in row.items()} for s, row in mdp._dynamics.items()}
+    return with_rows(mdp, rows | {end: {} for end in ends})
 
 
-def _with_outcomes(setting: Setting, change: Callable[[Outcome], Outcome], more: dict[Any, Any]) -> MDP:
-    rows = setting.mdp._dynamics.items()
-    return with_rows(setting, {s: {a: merged(map(change, o)) for a, o in row.items()} for s, row in rows} | more)
+def _final_reward_times(setting: Setting, term: Term, times: int | None) -> Truth:
+    """Count the reward for ending so many times. With None it also counts as the terminal state's value."""
+    ends, factor = set(setting.mdp.terminal), 1 + setting.mdp.gamma if times is None else times
 
+    def change(outcome: Outcome) -> Outcome:
+        return outcome._replace(reward=outcome.reward * factor) if outcome.next_state in ends else outcome
 
-def _final_reward_times(setting: Setting, factor: sympy.Expr) -> MDP:
-    ends = set(setting.mdp.terminal)
-    return _with_outcomes(setting, lambda o: o._replace(reward=o.reward * factor) if o.next_state in ends else o, {})
-
-
-def _final_reward_dropped(setting: Setting) -> MDP:
-    return _final_reward_times(setting, sympy.S.Zero)
-
-
-def _final_reward_doubled(setting: Setting) -> MDP:
-    return _final_reward_times(setting, sympy.Integer(2))
-
-
-def _final_reward_also_a_value(setting: Setting) -> MDP:
-    return _final_reward_times(setting, 1 + setting.mdp.gamma)
+    return setting.changed(("final reward", times), lambda mdp: _with_outcomes(mdp, change)).truth(term)
 
 
 def _one_lap(setting: Setting, term: Term) -> Truth:
     state, back = term["s"], Forced(term["s"], None)
 
-    def ending_there(_: MDP) -> MDP:
-        return _with_outcomes(
-            setting, lambda o: o._replace(next_state=back) if o.next_state == state else o, {back: {}}
-        )
+    def change(outcome: Outcome) -> Outcome:
+        return outcome._replace(next_state=back) if outcome.next_state == state else outcome
 
-    return setting.changed(("one lap", state), ending_there).truth(term)
+    return setting.changed(("one lap", state), lambda mdp: _with_outcomes(mdp, change, back)).truth(term)
 
 
 def _backup(
@@ -265,21 +239,14 @@ def _backup(
         values = {s: ahead(s) for _, s, _ in mdp.outcomes(state, action)}
         return action_value(mdp, state, action, values, gamma=sympy.S(gamma), reward_factor=sympy.S(rewards))
 
-    if term.quantity is Q:
-        value = worth(term["a"])
-    elif term.whose == OPTIMAL:
-        value = extremum(sympy.Min if setting.minimize else sympy.Max, map(worth, mdp.actions[state]))
-    else:
-        choice = setting.policy_of(term.whose)[state]
-        value = sympy.Add(*((weight if weighted else 1) * worth(action) for action, weight in choice.items()))
-    return Truth(value)
+    return Truth(setting.from_actions(term, worth, weighted=weighted))
 
 
-def from_rounded_values(setting: Setting, term: Term | None) -> Iterator[sympy.Expr]:
+def from_rounded_values(setting: Setting, term: Term) -> Iterator[sympy.Expr]:
     """Yield what a value's Bellman equation gives, with the next values rounded to one, two or three decimals."""
-    for places in (1, 2, 3) if term and term.quantity in (V, Q) and setting.mdp.actions[term["s"]] else ():
+    for places in _PLACES if term.quantity in (V, Q) and setting.mdp.actions[term["s"]] else ():
         with suppress(SymdpError):
-            yield _backup(setting, term or Term(V), 1, None, True, places).value
+            yield _backup(setting, term, 1, None, True, places).value
 
 
 def _unweighted(setting: Setting, term: Term) -> Truth:
@@ -301,13 +268,8 @@ def _unweighted(setting: Setting, term: Term) -> Truth:
 
 def _other_policies(setting: Setting, term: Term) -> Iterator[Candidate]:
     """Yield the value of each deterministic policy, if there are few."""
-    choices = {state: actions for state, actions in setting.mdp.actions.items() if actions}
-    if not 1 < prod(map(len, choices.values())) <= _MOST_POLICIES:
-        return
     given = replace(term, whose=GIVEN)
-    for actions in product(*choices.values()):
-        pairs = tuple(zip(choices, actions, strict=True))
-        other = setting.once(pairs, partial(Setting, setting.mdp, deterministic(pairs), setting.values))
-        taken = ", ".join(f"{action} in {state}" for state, action in pairs if len(choices[state]) > 1)
+    for pairs, other in setting.under_each_policy(_MOST_POLICIES).items() if setting.has_choices else ():
+        taken = ", ".join(f"{action} in {state}" for state, action in pairs if setting.mdp.actions[state][1:])
         sentence = f"This is the value of another policy, which takes {taken}."
         yield Candidate(pairs, "other_policy", partial(other.truth, given), sentence)

@@ -11,10 +11,11 @@ from symdp.errors import LimitError, SymdpError
 from symdp.formats.disk import expanded
 from symdp.formats.files.document import Entries, Items
 from symdp.present.parts.common import counted
+from symdp.teaching.exams.entries import count
 from symdp.teaching.exams.plan import Plan
-from symdp.teaching.exams.reading import count, read_plan
+from symdp.teaching.exams.reading import read_plan
 from symdp.teaching.exams.roster import Roster, identity, roster_in, roster_of
-from symdp.teaching.exams.search import Search, drawn
+from symdp.teaching.exams.searching.search import Search, drawn
 from symdp.teaching.exams.variant import Variant
 from symdp.teaching.questions import File
 from symdp.typeset.display import Displayable

@@ -8,6 +8,7 @@ import sympy
 
 from symdp.checking.setting import Setting
 from symdp.model.mdp import MDP
+from symdp.model.validation import name_of
 from symdp.teaching.questions import File
 
 NUMBER_WISHES = ("whole", "decimals", "denominators")
@@ -56,6 +57,11 @@ class Item:
     place: str = ""
     credit: Any = None  # as the file has it, for marking
 
+    @property
+    def base(self) -> Setting:
+        """Its own setting or, if it gives its answer outright, that of its model."""
+        return self.setting or self.subject.setting
+
 
 @dataclass(frozen=True, eq=False)
 class Plan:
@@ -80,3 +86,7 @@ class Plan:
     @property
     def points(self) -> sympy.Expr:
         return sympy.Add(*(item.points for item in self.items))
+
+
+def discount_name(mdp: MDP) -> str:
+    return name_of(mdp.gamma) if mdp.gamma.is_Symbol else "gamma"

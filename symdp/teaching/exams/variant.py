@@ -10,9 +10,10 @@ import sympy
 
 from symdp.algebra.numbers.field import normal, sign
 from symdp.algebra.numbers.printing import rounded
-from symdp.checking.asking import Question
+from symdp.checking.asking import Kind, Question
 from symdp.checking.judges.choices import best_where
 from symdp.checking.judges.thresholds import breakpoints
+from symdp.checking.rounding import within
 from symdp.checking.setting import Setting
 from symdp.checking.slips.mistakes import SENTENCES, Candidate, candidates
 from symdp.checking.subjects import setting_for
@@ -31,6 +32,8 @@ from symdp.typeset.formula.printers import UNICODE
 Values = Mapping[str, sympy.Expr]
 
 USUAL_PLACES = 2
+
+UNFINISHED = frozenset({"iterate", "rounded_too_early"})  # slips that have no formula, and are slow to solve
 _MOST_PLACES = 12
 
 
@@ -82,17 +85,9 @@ class Posed:
     def setting(self) -> Setting:
         return self.question.setting
 
-    @cached_property
-    def kind(self) -> str:
-        """One of "value", "choice", "breakpoints", "equation" and "range", which is where something is optimal."""
-        question, term = self.question, self.question.term
-        if question.phrase or question.is_equation:
-            return "range" if question.phrase else "equation"
-        return "value" if term is None or term.quantity.truth else "choice" if term.is_choice else "breakpoints"
-
     @property
-    def is_table(self) -> bool:
-        return self.question.term is not None and self.question.term.is_table
+    def kind(self) -> Kind:
+        return self.question.kind
 
     @cached_property
     def terms(self) -> tuple[Term, ...]:
@@ -120,7 +115,7 @@ class Posed:
                 raise SymdpError("the optimal actions never change, so there is no threshold")
             return tuple(points)
         if self.kind in ("range", "equation"):
-            return (self.question.right,)
+            return (self.question.right_range() if self.kind == "range" else self.question.right_equation(),)
         return tuple(map(self.value_of, self.terms))
 
     @cached_property
@@ -129,7 +124,7 @@ class Posed:
         entries = [each[0] if self.kind == "choice" and len(each) == 1 else each for each in self.entries]
         if self.kind == "equation":
             return UNICODE.write(entries[0])
-        if self.is_table:
+        if self.question.is_table:
             labels = (term.labels if len(term.labels) > 1 else term.labels[0] for term in self.terms)
             return LabelMap(zip(labels, entries, strict=True))
         return tuple(entries) if self.kind == "breakpoints" and not self.question.is_number else entries[0]
@@ -158,7 +153,7 @@ class Posed:
         if value == right or rules.exact or not (is_number(value) and is_number(right)):
             return bool(value == right)
         if rules.tolerance is not None:
-            return sign(rules.tolerance * (abs(right) if rules.relative else 1) - abs(value - right)) >= 0
+            return within(value, right, rules.margin(right))
         return nearest(value, self.places) == nearest(right, self.places)
 
 
@@ -200,10 +195,7 @@ class Variant:
 
     def _told(self, text: str, about: Item | Subject) -> list[Block]:
         """Return a story or a question's text, with this variant's numbers."""
-        if isinstance(about, Item) and about.setting:
-            setting = self._setting(about.setting, about.free)
-        else:
-            setting = self._setting((about.subject if isinstance(about, Item) else about).setting)
+        setting = self._setting(about.base, about.free) if isinstance(about, Item) else self._setting(about.setting)
         return Teller(known_values(setting, self._values), self._plan.in_decimals, self._plan.spellings).blocks(text)
 
     def _setting(self, base: Setting, free: tuple[str, ...] = ()) -> Setting:

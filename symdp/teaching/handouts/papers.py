@@ -27,26 +27,31 @@ _SHORT, _LONG = Blank("_" * 14), Blank("_" * 44)
 _LINES_TO_A_POINT, _MOST_LINES = 4, 24
 
 
-def _heading(exam: Exam, item: Item) -> Heading:
+def _title(exam: Exam, item: Item) -> str:
     numbered = item.name.casefold().lstrip("q").strip() == str(exam._plan.items.index(item) + 1)
-    title = f"Question {item.name.lstrip('qQ').strip() if numbered else item.name}"
-    return Heading(f"{title} ({points(item.points)})")
+    return f"Question {item.name.lstrip('qQ').strip() if numbered else item.name}"
+
+
+def _heading(exam: Exam, item: Item) -> Heading:
+    return Heading(f"{_title(exam, item)} ({points(item.points)})")
+
+
+def _version(exam: Exam, variant: Variant) -> str:
+    return f"Variant {variant.number}" if len(exam.variants) > 1 and exam._search is None else ""
 
 
 def _whose(exam: Exam, variant: Variant, student: str | None) -> str:
     """Return the head of each page, which says to a marker which key to use."""
-    shared = len(exam.variants) > 1 and exam._search is None
-    return ", ".join(filter(None, (exam.title, f"Variant {variant.number}" if shared else "", student)))
+    return ", ".join(filter(None, (exam.title, _version(exam, variant), student)))
 
 
 def _paper(exam: Exam, variant: Variant, student: str | None) -> Iterator[Block]:
     plan = exam._plan
-    yield Heading(exam.title, top=True, running=(head := _whose(exam, variant, student)))
+    yield Heading(exam.title, top=True, running=_whose(exam, variant, student))
     if student is None:
         yield Paragraph(("Name:", _LONG, " ID:", _SHORT), room=1)
     who = f"{exam._roster.names[student]} ({student})" if student and exam._roster.names[student] else student
-    version = head.removeprefix(exam.title).removesuffix(student or "").strip(", ")
-    yield paragraph(". ".join(filter(None, (who, version, f"{points(plan.points)} in all."))))
+    yield paragraph(". ".join(filter(None, (who, _version(exam, variant), f"{points(plan.points)} in all."))))
     yield from variant._told(plan.instructions, plan.subjects[0])
     told: list[Subject] = []
     for item in plan.items:
@@ -89,7 +94,7 @@ def _key(exam: Exam, variant: Variant, student: str | None) -> Iterator[Block]:
         yield _heading(exam, posed.item)
         yield solutions.answer(variant, posed)
         if (source := solutions.source(posed)) in worked:
-            yield paragraph(f"The working is that of {_heading(exam, worked[source]).text.rpartition(' (')[0]}.")
+            yield paragraph(f"The working is that of {_title(exam, worked[source])}.")
         elif steps := solutions.working(variant, posed):
             worked[source] = posed.item
             yield from steps

@@ -18,6 +18,7 @@ from symdp.typeset.document.blocks import Block, paragraph
 from symdp.typeset.formula.compound import equation
 from symdp.typeset.formula.from_sympy import formula
 from symdp.typeset.formula.names import Label
+from symdp.typeset.formula.nodes import Node
 
 _MOST_SLIPS = 8
 _FINEST = 12  # decimals; a float holds little more
@@ -45,8 +46,8 @@ def quiz(exam: Exam) -> Quiz:
 def _fields(variant: Variant, posed: Posed) -> Iterator[Field]:
     """Yield what is filled in. A formula, a condition or a list has no field, and is typed as text."""
 
-    def said(*words: object) -> Words:
-        return list(styled(variant, paragraph(*words), decimals=False).parts)  # type: ignore[arg-type]
+    def said(*words: str | Node) -> Words:
+        return list(styled(variant, paragraph(*words), decimals=False).parts)
 
     def before(term: Term | None) -> Words:
         left = label(posed, term)
@@ -86,7 +87,7 @@ def _interval(posed: Posed, value: sympy.Expr) -> Interval:
     rules, half = posed.question.rules, sympy.Rational(1, 2 * 10**posed.places)
     if rules.tolerance is not None:
         centre = nearest(value, _FINEST)
-        return Interval(centre, nearest(rules.tolerance * (abs(centre) if rules.relative else 1), _FINEST))
+        return Interval(centre, nearest(rules.margin(centre), _FINEST))
     centre = nearest(value, posed.places)
     if value.is_Rational and abs(value - centre) == half:
         return Interval(value, half)

@@ -58,7 +58,7 @@ def answer(variant: Variant, posed: Posed) -> Paragraph:
         always = {sympy.true: "always", sympy.false: "never"}.get(right) if posed.kind == "range" else None
         words = [always or (right if isinstance(right, Node) else formula(right))]
     else:
-        terms: list[Term | None] = list(posed.terms) if posed.is_table else [term] * len(posed.entries)
+        terms: list[Term | None] = list(posed.terms) if posed.question.is_table else [term] * len(posed.entries)
         lines = [_valued(posed, label(posed, each), x) for each, x in zip(terms, posed.entries, strict=True)]
         words = listed(lines, " or " if posed.question.is_number else " and ") or ["none"]
     said = paragraph("Answer: ", *filter(None, words), ".")
@@ -67,7 +67,7 @@ def answer(variant: Variant, posed: Posed) -> Paragraph:
 
 def likely_slips(variant: Variant, posed: Posed) -> Iterator[Block]:
     """Yield, for a marker, the values that the likeliest slips give."""
-    if posed.kind != "value" or posed.is_table or not posed.terms or not is_number(posed.entries[0]):
+    if posed.kind != "value" or posed.question.is_table or not posed.terms or not is_number(posed.entries[0]):
         return
     slips = (slip for slip in wrong_values(posed, posed.terms[0], posed.entries[0]) if slip.name != "sign")
     if posed.item.choices:

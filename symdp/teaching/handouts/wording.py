@@ -16,12 +16,13 @@ from symdp.model.processes import MarkovChain
 from symdp.model.validation import name_of, note
 from symdp.present.figures.draw import draw
 from symdp.present.parts.common import GAMMA, Words, counted, listed, payoff
+from symdp.present.parts.policies import choosing
 from symdp.present.working.decimals import Decimals
 from symdp.present.working.notation import notation_of
 from symdp.present.working.restyle import Restyler
-from symdp.teaching.exams.plan import Item, Subject
+from symdp.teaching.exams.plan import Item, Subject, discount_name
 from symdp.teaching.exams.story import number
-from symdp.teaching.exams.variant import Posed, Slip, Variant, is_number
+from symdp.teaching.exams.variant import UNFINISHED, Posed, Slip, Variant, is_number
 from symdp.typeset.display import report
 from symdp.typeset.document.blocks import Block, Paragraph, Table, paragraph
 from symdp.typeset.document.style import Style
@@ -36,7 +37,6 @@ MOST_ROWS = 30  # of a table that is shown unasked
 
 _MOST_ROWS_UNTOLD = 120  # where there is no story
 _MOST_ARROWS = 20
-_DEAR = frozenset({"iterate", "rounded_too_early"})
 
 
 def points(amount: sympy.Expr) -> str:
@@ -103,7 +103,9 @@ def model_blocks(variant: Variant, subject: Subject) -> list[Block]:
         if not tabled and subject.show is None and variant.number == 1:
             note(f"{subject.place}: this model is too large for a table, so tell it in a story, or add show: table")
     told = "".join(subject.story.split())
-    if not isinstance(mdp, MarkovChain) and not any(f"{{{word}" in told for word in ("gamma", "γ", _discount(subject))):
+    if not isinstance(mdp, MarkovChain) and not any(
+        f"{{{word}" in told for word in ("gamma", "γ", discount_name(subject.mdp))
+    ):
         plain = mdp.gamma.is_Symbol and name_of(mdp.gamma) == "gamma"
         words += [" The discount is ", GAMMA if plain else equation(GAMMA, formula(mdp.gamma)), "."]
     if setting.minimize:
@@ -111,10 +113,6 @@ def model_blocks(variant: Variant, subject: Subject) -> list[Block]:
     if words:
         blocks.append(styled(variant, paragraph(str(words[0]).lstrip(), *words[1:])))
     return [*blocks, *drawn, *([styled(variant, dynamics(mdp))] if tabled else [])]
-
-
-def _discount(subject: Subject) -> str:
-    return name_of(subject.mdp.gamma) if subject.mdp.gamma.is_Symbol else "gamma"
 
 
 def asked(variant: Variant, item: Item, *, in_floats: bool = False) -> list[Block]:
@@ -140,7 +138,7 @@ def _changes(variant: Variant, posed: Posed) -> Words:
         ]
         return ["Take ", *listed(own), ". "] if own else []
     usual, own_setting = variant._setting(posed.item.subject.setting), posed.setting
-    there, here = (_values(setting, _discount(posed.item.subject)) for setting in (usual, own_setting))
+    there, here = (_values(setting, discount_name(posed.item.subject.mdp)) for setting in (usual, own_setting))
     changed = [equation(name(key), formula(x)) for key, x in here.items() if there.get(key) != x]
     words: Words = ["Here take ", *listed(changed), ". "] if changed else []
     for key in (key for key in there if key not in here):
@@ -160,7 +158,7 @@ def _policy(posed: Posed) -> Words:
     term, setting = posed.question.term, posed.setting
     if term is None or term.whose in (None, OPTIMAL) or not setting.has_choices:
         return []
-    states = [state for state in setting.mdp.states if len(setting.mdp.actions[state]) > 1]
+    states = choosing(setting.mdp)
     called = None if term.whose == GIVEN else Label(str(term.whose))
     return [*policy_words(setting.mdp, setting.policy_of(term.whose), states, called), " "]
 
@@ -190,13 +188,13 @@ def _task(posed: Posed) -> Words:
             " at which the optimal actions change.",
         ]
     if posed.kind == "choice":
-        where: Words = ["each state"] if posed.is_table else [Label.of(term["s"])]
+        where: Words = ["each state"] if posed.question.is_table else [Label.of(term["s"])]
         if term.quantity.key == "pi":
             return ["Which action is optimal in ", *where, "?"]
         values = subscripted("v", str(term.index) if term.index is not None else term.whose or "pi")
         return ["Which action is greedy for ", values, " in ", *where, "?"]
-    words: Words = ["Find ", term.node, *([" in full"] if posed.is_table else [])]
-    if term.index is not None and term.quantity.key in "vq":
+    words: Words = ["Find ", term.node, *([" in full"] if posed.question.is_table else [])]
+    if term.index is not None and term.quantity.key in ("v", "q"):
         words.append(f", after {counted(term.index, 'sweep')} from 0")
     left = sorted({symbol for value in posed.entries for symbol in value.free_symbols}, key=name_of)
     return [*words, *([" in terms of ", *listed(list(map(formula, left)))] if left else []), "."]
@@ -231,7 +229,7 @@ def label(posed: Posed, term: Term | None) -> Node | None:
 def wrong_values(posed: Posed, term: Term, right: sympy.Expr, *, thorough: bool = False) -> Iterator[Slip]:
     """Yield the slips that can be told from the right answer and from each other."""
     seen = [right]
-    for slip in posed.slips(term, frozenset() if thorough else _DEAR):
+    for slip in posed.slips(term, frozenset() if thorough else UNFINISHED):
         if not any(posed.passes_for(slip.value, value) for value in seen):
             seen.append(slip.value)
             yield slip
@@ -248,7 +246,7 @@ class Option(NamedTuple):
 def options(posed: Posed) -> list[Option]:
     """Return the right value among those of slips, which look as much like it as they can."""
     item, right = posed.item, posed.entries[0]
-    if posed.kind != "value" or posed.is_table or not posed.terms:
+    if posed.kind != "value" or posed.question.is_table or not posed.terms:
         raise ReadError(f"{item.place}: choices: the wrong ones come from slips, so ask for one value, such as v_*(s)")
     wanted = (item.choices or 2) - 1
     slips = list(wrong_values(posed, posed.terms[0], right))

@@ -12,7 +12,7 @@ from symdp.algebra.numbers.field import normal, sign
 from symdp.analysis.backup import action_value
 from symdp.checking.asking import Question
 from symdp.checking.judges.context import Stated
-from symdp.checking.judges.values import Answer, agrees, judge_value
+from symdp.checking.judges.values import Answer, judge_value
 from symdp.checking.quantities.table import CHOICE, ITERATE, Q, V
 from symdp.checking.rounding import Rules
 from symdp.checking.setting import Setting
@@ -95,7 +95,7 @@ class _Working:
         slopes = {side: side.diff(self._itself) for side in sides}
         solved = (normal(side.xreplace({self._itself: sympy.S.Zero}) / (1 - k)) for side, k in slopes.items() if k != 1)
         scope, truths = self.setting.scope(term.whose), map(Truth, self._best({x: x for x in solved}))
-        near = (t for t in truths if rules.tolerance or agrees(given, t, scope, True) or agrees(given, t, scope, False))
+        near = (t for t in truths if rules.tolerance or given.fits(t, scope))
         return any(judge_value(given, truth, scope, rules) for truth in near)
 
     def _taken(self, term: Term) -> Expr:

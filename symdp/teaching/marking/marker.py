@@ -190,9 +190,7 @@ def _is_far(decimal: str, right: object) -> bool:
 
 
 def _asked(question: Question) -> Sequence[Term]:
-    if question.term is None or question.is_equation:
-        return ()
-    return question.entries if question.term.is_table else (question.term,)
+    return () if question.is_equation else question.entries
 
 
 def _partial_credit(
@@ -208,7 +206,6 @@ def _partial_credit(
         # The checker's CARRIED is from an earlier line of the same answer
         return Fraction(0) if each.slip == CARRIED else credit.get(each.slip or "", Fraction(0))
 
-    is_table = question.term is not None and question.term.is_table
     asked, own = _asked(question), {term: each.verdict for term, each in stated.items()}
     origins = {term: beliefs.origin(question, term, stated[term]) for term, each in own.items() if not each}
     whole, for_carried = for_slip(verdict), credit.get(CARRIED, Fraction(0))
@@ -220,11 +217,11 @@ def _partial_credit(
     ]
     if carried:
         sources = in_words(dict.fromkeys(s for term in carried for s in origins[term]), lambda term: term.node, 6)
-        which = in_words(carried, lambda term: term.node, 6) if is_table else ["This"]
+        which = in_words(carried, lambda term: term.node, 6) if question.is_table else ["This"]
         words = (*which, " follow" if carried[1:] else " follows", " correctly from your own ", *sources, ".")
         is_all = len(carried) == len(origins)
         verdict = replace(verdict, slip=CARRIED if is_all else verdict.slip, _diagnosis=words)
-    if not is_table:
+    if not question.is_table:
         return verdict, max(whole, for_carried) if carried else whole
     shares = [credit[PARTS] if each else for_carried if t in carried else for_slip(each) for t, each in own.items()]
     is_complete = len(own) == len(asked) and not origins  # the fault is then elsewhere, and counts as one more entry

@@ -1,17 +1,19 @@
 """How a class's marks are shown."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 
-from symdp.checking.reports import text_table
+import sympy
+
 from symdp.present.parts.common import keyed, omitted, shown
 from symdp.teaching.marking.grades import Grades, Mark, in_decimals, one_line
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Heading, Report, Table, paragraph
 from symdp.typeset.document.style import Style
 from symdp.typeset.formula.escape import label_text
+from symdp.typeset.formula.from_sympy import formula
 from symdp.typeset.formula.names import Label
-from symdp.typeset.formula.nodes import Number
+from symdp.typeset.formula.nodes import Node, Number
 from symdp.wording import names
 
 _LONGEST_QUOTE = 500
@@ -26,14 +28,14 @@ def _grades_report(grades: Grades, style: Style) -> Report:
         summary, slips = grades.summary, grades.slips
         lists = (", ".join(f"{slip} {count}" for slip, count in slips[name].items()) for name in grades.questions)
         whole = ([label_text(q), *summary[q].values(), each] for q, each in zip(grades.questions, lists, strict=True))
-        table = text_table(("question", *summary[grades.questions[0]], "slips"), whole)
+        table = _table(("question", *summary[grades.questions[0]], "slips"), whole)
         return Report(tuple(_summary(grades, style)), table, grades.title)
     if grades._view == "student":
         if grades._in_points:
             table = _points(grades, students)
         else:
             right = ([label_text(s), *(m.status for m in grades.marks[s].values()), grades.scores[s]] for s in students)
-            table = text_table(("student", *grades.questions, "right"), right)
+            table = _table(("student", *grades.questions, "right"), right)
         return Report((table, *rest, *_summary(grades, style)), table, grades.title)
     feedback: list[Block] = []
     for student in students:
@@ -51,10 +53,17 @@ def _grades_report(grades: Grades, style: Style) -> Report:
         for s in students
         for name, m in grades.marks[s].items()
     )
-    table = text_table(("student", "question", "answer", "verdict", "slip", "understood", "explanation"), cells)
+    table = _table(("student", "question", "answer", "verdict", "slip", "understood", "explanation"), cells)
     if grades._in_points:
         table = _with_column(table, "points", [mark.points for s in students for mark in grades.marks[s].values()])
     return Report((*feedback, *rest), table, grades.title)
+
+
+def _table(header: Iterable[object], rows: Iterable[Iterable[object]]) -> Table:
+    def cell(value: object) -> Node:
+        return formula(sympy.Integer(value)) if type(value) is int else Label.of(value)
+
+    return Table(tuple(map(Label.of, header)), tuple(tuple(map(cell, row)) for row in rows))
 
 
 def _cut(text: str, most: int) -> str:
@@ -67,7 +76,7 @@ def _with_column(table: Table, title: Hashable, points: Sequence[Fraction | int]
 
 
 def _points(grades: Grades, students: Sequence[Hashable]) -> Table:
-    table = text_table(["student"], ([label_text(student)] for student in students))
+    table = _table(["student"], ([label_text(student)] for student in students))
     for name in grades.questions:
         table = _with_column(table, name, [grades.marks[student][name].points for student in students])
     return _with_column(table, "points", [grades.scores[student] for student in students])
@@ -76,17 +85,17 @@ def _points(grades: Grades, students: Sequence[Hashable]) -> Table:
 def _summary(grades: Grades, style: Style) -> Iterator[Block]:
     summary, slips, questions = grades.summary, grades.slips, grades.questions
     used = [s for k, s in enumerate(summary[questions[0]]) if k < 3 or any(row[s] for row in summary.values())]
-    counts = text_table(("question", *used), ([label_text(q), *(summary[q][s] for s in used)] for q in questions))
+    counts = _table(("question", *used), ([label_text(q), *(summary[q][s] for s in used)] for q in questions))
     if grades._in_points and grades.marks:
         means = [Fraction(sum(row[q].points for row in grades.marks.values()), len(grades.marks)) for q in questions]
         counts = _with_column(_with_column(counts, "mean", means), "out of", list(grades.points.values()))
     yield from (Heading("By question"), counts)
     if slipped := [(label_text(name), *pair) for name in questions for pair in slips[name].items()]:
-        yield from (Heading("Slips"), text_table(("question", "slip", "students"), slipped))
+        yield from (Heading("Slips"), _table(("question", "slip", "students"), slipped))
     if grades._in_points and (review := grades.review):
         kept = shown(review, style)
         rows = ((each.question, _cut(each.answer, _LONGEST_IN_A_LIST), names(each.students, 3)) for each in kept)
-        yield from (Heading("To review"), text_table(("question", "answer", "from"), rows))
+        yield from (Heading("To review"), _table(("question", "answer", "from"), rows))
         yield from omitted(len(review), len(kept), "answer")
 
 

@@ -14,12 +14,12 @@ from symdp.errors import SymdpError
 from symdp.formats.courses.responses import Wording
 from symdp.model.labels import unknown
 from symdp.syntax.numbers import exact
-from symdp.teaching.exams.closed_forms import ClosedForms, Compiler
 from symdp.teaching.exams.exam import MOST_VARIANTS, Exam
-from symdp.teaching.exams.fairness import SlipForms
 from symdp.teaching.exams.plan import Item
-from symdp.teaching.exams.search import Search
-from symdp.teaching.exams.variant import USUAL_PLACES, Posed, Variant
+from symdp.teaching.exams.searching.closed_forms import ClosedForms, Compiler
+from symdp.teaching.exams.searching.fairness import SlipForms
+from symdp.teaching.exams.searching.search import Search
+from symdp.teaching.exams.variant import UNFINISHED, USUAL_PLACES, Posed, Variant
 from symdp.teaching.handouts.wording import asked
 from symdp.teaching.questions import Examiner, File
 from symdp.typeset.document.blocks import Block, paragraph
@@ -27,7 +27,6 @@ from symdp.typeset.document.blocks import Block, paragraph
 PARTS = "parts"  # in ``credit``, what the right entries of a table earn
 
 _MANY_VARIANTS = 30
-_WITHOUT_A_FORMULA = frozenset({"iterate", "rounded_too_early"})
 _OF_MARKING = ("points", "credit", "text")
 _NUMBER = re.compile(r"(?:variant|version|v)?\s*([0-9]{1,9})(?:\.0+)?", re.IGNORECASE)
 
@@ -65,7 +64,7 @@ class Scheme:
 
 def amount(given: object, what: str) -> Fraction:
     """Return points or a share, such as 2, 1/2 or 50%."""
-    is_percent = isinstance(given, str) and given.endswith("%")
+    is_percent = isinstance(given, str) and given.endswith("%")  # of all that is before it, as in 100/3%
     try:
         value = exact(str(given)[:-1]) / 100 if is_percent else exact(given)
     except SymdpError:
@@ -131,7 +130,7 @@ def of_exam(exam: Exam) -> Scheme:
 
 def _entries(paper: Paper, tasks: Mapping[Hashable, Task]) -> dict[Hashable, int]:
     questions = {name: paper.question(name) for name in tasks}
-    return {name: len(each.entries) for name, each in questions.items() if each.term and each.term.is_table}
+    return {name: len(each.entries) for name, each in questions.items() if each.is_table}
 
 
 class _Papers:
@@ -143,7 +142,7 @@ class _Papers:
         self.more: Iterator[Variant] = self._later() if is_open else iter(())
         self.of = cache(self._paper)
         self._compiler = Compiler(list(exam._plan.candidates))
-        self._slip_forms = cache(lambda base: SlipForms(ClosedForms(base, self._compiler), _WITHOUT_A_FORMULA))
+        self._slip_forms = cache(lambda base: SlipForms(ClosedForms(base, self._compiler), UNFINISHED))
 
     def _later(self) -> Iterator[Variant]:
         later = islice(Search(self.exam._plan, self.exam.seed).variants(), 1, MOST_VARIANTS)

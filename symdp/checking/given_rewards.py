@@ -10,25 +10,21 @@ from symdp.checking.setting import Setting
 from symdp.errors import LimitError
 from symdp.syntax.claims.nodes import Statement
 from symdp.syntax.evaluation import Evaluator
-from symdp.syntax.tree import Chain, Node, Timed, free_names, has
+from symdp.syntax.tree import Chain, Node, Timed, free_names, has, is_reward, parts_of
 
 MAX_TIME = 1_000
 
 
 def gives_rewards(statement: Statement) -> bool:
     claim = statement.claim
-    if not isinstance(claim, Chain) or set(claim.relations) != {"="} or not _is_reward(claim.operands[0]):
+    if not isinstance(claim, Chain) or set(claim.relations) != {"="} or not is_reward(claim.operands[0]):
         return False
-    others = [side for side in claim.operands if not _is_reward(side) and not _is_dots(side)]
-    return len(others) == 1 and not has(others[0], Timed)
+    amounts = _amounts(claim)
+    return len(amounts) == 1 and not has(amounts[0], Timed)
 
 
-def _is_reward(node: Node) -> bool:
-    return isinstance(node, Timed) and node.letter == "R"
-
-
-def _is_dots(node: Node) -> bool:
-    return node.applies("dots")
+def _amounts(chain: Node) -> list[Node]:
+    return [side for side in chain.operands if not is_reward(side) and not side.applies("dots")]
 
 
 def given_returns(setting: Setting, statements: Sequence[Statement], definitions: Mapping[str, Node]) -> Returns:
@@ -41,20 +37,19 @@ def given_returns(setting: Setting, statements: Sequence[Statement], definitions
     for statement in statements:
         assert statement.claim
         sides = statement.claim.operands
-        value = next(evaluator.value(side) for side in sides if not _is_reward(side) and not _is_dots(side))
-        times = [side.operands[0] for side in sides if _is_reward(side)]
+        value = evaluator.value(_amounts(statement.claim)[0])
+        times = [side.operands[0] for side in sides if is_reward(side)]
         if free_names(times[0]) - {"T"}:  # R_k = 7 for k ≥ 2
             rest.append(value)
             continue
-        counts = [_time(evaluator, time) for time in times]
-        last = max(k for k, side in enumerate(sides) if _is_reward(side))
-        for time in range(counts[0], counts[-1] + 1) if any(map(_is_dots, sides[:last])) else counts:
+        counts, dots = [_time(evaluator, time) for time in times], [side.applies("dots") for side in sides]
+        last = max(k for k, side in enumerate(sides) if is_reward(side))
+        for time in range(counts[0], counts[-1] + 1) if any(dots[:last]) else counts:
             if given.setdefault(time, value) != value:
                 raise statement.claim.span.error(f"R_{time} is given twice")
-        goes_on = _is_dots(sides[-1])
-        rest += [value] if any(map(_is_dots, sides[last:-1])) else []
-    span = statements[-1].claim.span if statements[-1].claim else None
-    assert span
+        goes_on = dots[-1]
+        rest += [value] if any(dots[last:-1]) else []
+    span = statements[-1].span
     end = _time(evaluator, definitions["T"]) if "T" in definitions else None
     if rest[1:] or (end is not None and given and max(given) > end):
         raise span.error("these rewards do not fit together: give R_1, R_2, ... in turn, up to R_T")
@@ -84,7 +79,7 @@ def _require_all_later(evaluator: Evaluator, statements: Sequence[Statement], gi
         assert statement.claim
         time = statement.claim.operands[0].operands[0]
         for name in free_names(time) - {"T"}:
-            chains = (node for each in statement.conditions for node in each.walk() if isinstance(node, Chain))
+            chains = (chain for each in statement.conditions for chain in parts_of(each, Chain))
             conditions = [each for each in chains if name in free_names(each)]
             for k in [*range(len(given) + 3), MAX_TIME]:
                 there = Evaluator({name: sympy.Integer(k)})

@@ -10,8 +10,8 @@ from math import prod
 from symdp.algebra.numbers.roots import to_rational
 from symdp.present.parts.common import counted
 from symdp.teaching.exams.plan import Plan
+from symdp.teaching.exams.searching.wishes import RANGES, SOLVING, Candidate, Group, Judge
 from symdp.teaching.exams.variant import Variant
-from symdp.teaching.exams.wishes import RANGES, SOLVING, Candidate, Group, Judge
 
 # Limits are in effort and not in seconds, so that every machine finds the same variants
 PATIENCE = 100_000  # without a new variant, after which the search ends

@@ -1,4 +1,4 @@
-"""What a learning method has learnt, and the usual slips in replaying it."""
+"""The usual slips in replaying a learning method. Each is a learner that makes it."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
@@ -8,12 +8,11 @@ import sympy
 
 from symdp.algebra.numbers.quotient import Element
 from symdp.analysis.envelope import Envelope
-from symdp.analysis.learning.experience import CONTROL, MONTE_CARLO, Entry, Experience, Method
-from symdp.analysis.learning.tabular import Learner, Learning, Move
-from symdp.checking.quantities.table import QUANTITIES
+from symdp.analysis.learning.experience import MONTE_CARLO, Entry, Experience, Method
+from symdp.analysis.learning.tabular import Learner, Move
+from symdp.checking.quantities.table import learnt_value
 from symdp.checking.setting import Setting
-from symdp.checking.slips.mistakes import register
-from symdp.checking.terms import Quantity, Term, Truth
+from symdp.checking.terms import Term, Truth
 from symdp.errors import SymdpError
 
 
@@ -51,7 +50,7 @@ class _Endless(Learner):
         return super().value(ahead, table) if ahead else (self.field.element(starts.pop()),)
 
 
-_SLIPS: list[tuple[str, str, Callable[[Experience], Learner]]] = [
+LEARNING_SLIPS: list[tuple[str, str, Callable[[Experience], Learner]]] = [
     (
         "sarsa_target",
         "This is what comes of SARSA's target, with the action that was taken next.",
@@ -88,28 +87,5 @@ _SLIPS: list[tuple[str, str, Callable[[Experience], Learner]]] = [
 ]
 
 
-def _value(learner: Learner, term: Term) -> sympy.Expr:
-    """Return an entry after the last update, or after as many as the term's subscript says."""
-    if term.index is not None and term.index > len(learner.moves):
-        raise SymdpError(f"the subscript counts updates, and there are {len(learner.moves)}")
-    table = learner.table if term.index is None else learner.after(term.index)
-    if not term.labels[1:]:
-        return learner.v(table)[term["s"]]
-    if learner.experience.method not in CONTROL:
-        raise SymdpError("this method learns V(s), and no action values")
-    return learner.q(table)[term["s"], term["a"]]
-
-
-def _learnt(setting: Setting, term: Term) -> Truth:
-    return Truth(_value(setting.result._learner, term))
-
-
-def _mistaken(replay: Callable[[Experience], Learner], setting: Setting, term: Term) -> Truth:
-    return Truth(_value(setting.once(replay, lambda: replay(setting.result._experience)), term))
-
-
-for names, signature in ((("V", "v", "U"), "s"), (("Q", "q"), "s,a")):
-    for indexed in (False, True):
-        QUANTITIES.append(quantity := Quantity(names, signature, _learnt, (), indexed=indexed, of=Learning))
-        for slip, sentence, replay in _SLIPS:
-            register(quantity, slip, sentence, partial(_mistaken, replay))
+def mistaken(setting: Setting, term: Term, replay: Callable[[Experience], Learner]) -> Truth:
+    return Truth(learnt_value(setting.once(replay, lambda: replay(setting.result._experience)), term))

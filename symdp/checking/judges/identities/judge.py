@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
+from itertools import pairwise
 
 import sympy
 from sympy import Expr
 
+from symdp.algebra.numbers.sizes import Arithmetic
 from symdp.algebra.signs.conditions import negation
 from symdp.algebra.signs.equality import LIMITS
 from symdp.analysis.returns.discounted import Returns
@@ -18,28 +19,25 @@ from symdp.checking.formulas.functions import compared
 from symdp.checking.formulas.matrices import entries, has_matrix
 from symdp.checking.formulas.meaning import Unavailable, Unbound
 from symdp.checking.formulas.series import MAX_TERMS
-from symdp.checking.judges import generic
 from symdp.checking.judges.context import Context
 from symdp.checking.judges.equations import are_equal
+from symdp.checking.judges.identities import generic
+from symdp.checking.judges.identities.counterexample import Failure, counterexample
 from symdp.checking.judges.sides import has_bare_rewards
 from symdp.checking.quantities.references import implied_policy
-from symdp.checking.quantities.table import Q, V
 from symdp.checking.rounding import Numeral
 from symdp.checking.setting import Setting
 from symdp.checking.slips.carried import FOLLOWS
 from symdp.checking.slips.diagnosis import guarded
 from symdp.checking.slips.mistakes import named
 from symdp.checking.slips.repairs import SENTENCES, repairs
-from symdp.checking.terms import GIVEN, OPTIMAL, Term
 from symdp.checking.verdict import CARRIED, Verdict, Words, joined, value_words
 from symdp.errors import SymdpError
 from symdp.syntax.claims.formulas.references import variable_kind
 from symdp.syntax.spans import Span
 from symdp.syntax.tokens import GREEK_NAMES
 from symdp.syntax.tree import (
-    ACTION_VALUES,
     EQUALITIES,
-    STATE_VALUES,
     Chain,
     Expectation,
     Matrix,
@@ -48,23 +46,14 @@ from symdp.syntax.tree import (
     Number,
     Reduction,
     Reference,
-    Timed,
     free_names,
     has,
+    is_value,
     names_quantities,
     parts_of,
     uses,
 )
-from symdp.typeset.formula.from_sympy import formula
 from symdp.typeset.formula.names import Label
-
-
-class Failure(NamedTuple):
-    """Where two sides differ: the values of the variables, and of each side."""
-
-    formulas: Formulas
-    bound: dict[str, tuple[str, Hashable]]
-    sides: tuple[Words, Words]
 
 
 def is_identity(context: Context, formulas: Formulas, chain: Chain) -> bool:
@@ -78,10 +67,6 @@ def is_identity(context: Context, formulas: Formulas, chain: Chain) -> bool:
             return True
     chooses = (formulas.kind_of(side) == "a" for side in chain.operands if not isinstance(side, Name))
     return bool(context.pending) or any(chooses) or any(has_matrix(formulas, side) for side in chain.operands)
-
-
-def _is_value(side: Node) -> bool:
-    return isinstance(side, Timed) or (isinstance(side, Reference) and side.stem in STATE_VALUES + ACTION_VALUES)
 
 
 def _constants(formulas: Formulas, chain: Chain) -> list[str]:
@@ -101,12 +86,9 @@ def judge_identity(context: Context, chain: Chain) -> list[tuple[Span, Verdict]]
     found = None
     with suppress(SymdpError):
         identity = _Identity(context, chain, is_general=True)
-        found = (
-            None if identity.kind.by_state or has(chain, Matrix) or context.setting.model is None else identity.steps()
-        )
-    if found and all(verdict for _, verdict in found):
-        return found
-    if found and any(map(has_bare_rewards, chain.operands)):
+        if context.setting.model and not identity.kind.by_state and not has(chain, Matrix):
+            found = identity.steps()
+    if found and (all(verdict for _, verdict in found) or any(map(has_bare_rewards, chain.operands))):
         return found
     try:
         return _Identity(context, chain, is_general=False).steps()
@@ -129,11 +111,7 @@ class _Identity:
             deterministic=any(node.stem == "pi" for node in lone),
         )
         self.count = generic.MODELS_FOR_A_CHOICE if uses(chain, "argmax", "argmin") else generic.MODELS
-        whole = (
-            int(node.digits)
-            for node in chain.walk()
-            if isinstance(node, Number) and node.digits[:9].isdigit() and not node.digits[9:]
-        )
+        whole = (int(x.digits) for x in parts_of(chain, Number) if x.digits.isdigit() and len(x.digits) < 10)
         self.largest = min(max(whole, default=0), MAX_TERMS)
         for node in lone:
             if is_general and node.stem in ("r", "R") and node.operands[0].span.text.endswith("'"):
@@ -158,55 +136,38 @@ class _Identity:
             yield formulas
 
     def steps(self) -> list[tuple[Span, Verdict]]:
+        """Hold each side to the first of its run of equal sides, and each inequality to the side before it."""
         steps, subject, went_wrong = [], self.chain.operands[0], False
-        for before, relation, side in zip(
-            self.chain.operands, self.chain.relations, self.chain.operands[1:], strict=False
-        ):
+        for relation, (before, side) in zip(self.chain.relations, pairwise(self.chain.operands), strict=True):
             is_equality = relation in EQUALITIES
-            verdict = self.step(subject if is_equality else before, relation, side)
+            left = subject if is_equality else before
+            verdict = self.step(left, relation, side)
             if not verdict and went_wrong and is_equality and self.failure(before, "=", side) is None:
                 verdict = named(replace(verdict, _finding=("Not an identity.",)), CARRIED, FOLLOWS)
             sign = {"<=": "≤", ">=": "≥", "!=": "≠"}.get(relation, relation)
-            steps.append(
-                (
-                    side.span,
-                    verdict._about(
-                        Label(f"{(subject if is_equality else before).span.quoted(160)} {sign} {side.span.quoted(160)}")
-                    ),
-                )
-            )
+            steps.append((side.span, verdict._about(Label(f"{left.span.quoted(160)} {sign} {side.span.quoted(160)}"))))
             subject, went_wrong = subject if is_equality else side, not verdict
         return steps
 
     def step(self, left: Node, relation: str, right: Node) -> Verdict:
-        failure = self.failure(left, relation, right)
-        if (
-            failure is None
-            and self.is_general
-            and relation not in EQUALITIES
-            and not names_quantities(right)
-            and _is_value(left)
-        ):
-            raise right.span.error("a bound on a value depends on the rewards: give the model")
+        failure, is_equality = self.failure(left, relation, right), relation in EQUALITIES
+        is_particular = self.is_general and is_value(left) and not names_quantities(right)
         if failure is None:
+            if is_particular and not is_equality:
+                raise right.span.error("a bound on a value depends on the rewards: give the model")
             return Verdict("exact", self.tested())
-        is_value = _is_value(left)
-        if self.is_general and is_value and not names_quantities(right) and relation in EQUALITIES:
+        if is_particular and is_equality:
             raise right.span.error("this is a particular value: give the model, or the rewards as in R_1 = 2, R_2 = 7")
-        if (
-            is_value
-            and failure.bound
-            and Numeral.of(right, True)
-            and not self.context.written
-            and relation in EQUALITIES
-        ):
+        if is_equality and is_value(left) and failure.bound and Numeral.of(right, True) and not self.context.written:
             raise left.span.error("say which state this is")
-        verdict = Verdict("wrong", self.counterexample(failure, left, right))
-        return (
-            guarded(lambda: self.diagnosed(verdict, left, relation, right), verdict)
-            if self.context.diagnoses
-            else verdict
-        )
+        if self.is_general:
+            constants = _constants(self.context.formulas(), self.chain)
+            verdict = Verdict("wrong", counterexample(failure, self.chain, (left, right), constants))
+        else:
+            verdict = Verdict("wrong", ("Not true of this model. ", *failure.words))
+        if not self.context.diagnoses:
+            return verdict
+        return guarded(lambda: self.diagnosed(verdict, left, relation, right), verdict)
 
     def failure(self, left: Node, relation: str, right: Node) -> Failure | None:
         return next(filter(None, (self.search(formulas, left, relation, right) for formulas in self.cases())), None)
@@ -231,7 +192,7 @@ class _Identity:
 
     def difference(self, formulas: Formulas, left: Node, relation: str, right: Node) -> tuple[Words, Words] | None:
         """Return what each side comes to, if they do not stand in the relation."""
-        formulas.arithmetic = type(formulas.arithmetic)()
+        formulas.arithmetic = Arithmetic()
         if "a" in (formulas.kind_of(side) for side in (left, right) if not isinstance(side, Name)):
             if is_number := [
                 side for side in (left, right) if isinstance(side, Reduction | Reference) and not formulas.kind_of(side)
@@ -246,9 +207,9 @@ class _Identity:
             return mine, theirs
         if not any(has_matrix(formulas, side) for side in self.chain.operands):
             pairs = [(formulas.side(left), formulas.side(right), right)]
-        elif len(mine_ := entries(formulas, left)) == len(theirs_ := entries(formulas, right)):
+        elif len(lefts := entries(formulas, left)) == len(rights := entries(formulas, right)):
             pairs = list(
-                zip(mine_, theirs_, right.operands if isinstance(right, Matrix) else [right] * len(mine_), strict=True)
+                zip(lefts, rights, right.operands if isinstance(right, Matrix) else [right] * len(lefts), strict=True)
             )
         else:
             raise right.span.error("the two sides differ in size")
@@ -260,10 +221,8 @@ class _Identity:
     def related(self, formulas: Formulas, left: Expr, relation: str, right: Expr, node: Node) -> bool:
         scope = formulas.scope if self.is_general else formulas.scope.where(self.context.claimed)
         if relation not in EQUALITIES:
-            return (
-                scope.where(negation(compared(formulas.true(left).value, relation, formulas.true(right).value))).point()
-                is None
-            )
+            where = compared(formulas.true(left).value, relation, formulas.true(right).value)
+            return scope.where(negation(where)).point() is None
         if (left.is_Rational and right.is_Rational) or (left.has(*LIMITS) or right.has(*LIMITS)):
             is_equal = left == right
         else:
@@ -274,61 +233,13 @@ class _Identity:
 
     def tested(self) -> Words:
         if not self.is_general:
-            return (
-                "Correct, in every state of this model." if self.context.setting.model else "Correct, at every time.",
-            )
+            where = "in every state of this model" if self.context.setting.model else "at every time"
+            return (f"Correct, {where}.",)
         if not has(self.chain, Reference, Expectation):
             return (f"Correct on {self.count} exact examples, with different rewards, times and discounts.",)
         given = " where the reward depends on the state alone" if self.kind.by_state else ""
         models = f"{self.count} exact models with 2 or 3 states, 2 or 3 actions and 3 rewards"
         return (f"Correct{given}. It was tested in every state of {models}.",)
-
-    def counterexample(self, failure: Failure, left: Node, right: Node) -> Words:
-        formulas, setting = failure.formulas, failure.formulas.setting
-        places = [
-            (name, " = ", formula(x) if isinstance(x, Expr) else Label.of(x)) for name, (_, x) in failure.bound.items()
-        ]
-        at = ("At ", *joined(places, ", "), " the") if places else ("The",)
-        outcome = (*at, " left side is ", *failure.sides[0], " and the right side is ", *failure.sides[1], ".")
-        if not self.is_general:
-            return "Not true of this model. ", *outcome
-        given: list[Words] = [
-            (f"{name} = ", formula(formulas.symbols[name])) for name in _constants(self.context.formulas(), self.chain)
-        ]
-        given.insert(0, ("γ = ", formula(setting.mdp.gamma)))
-        if any(map(has_bare_rewards, (left, right))) and formulas.episode:
-            given += [
-                ("t = ", formula(formulas.symbols["t"])),
-                ("the rewards ", ", ".join(map(str, formulas.episode[0]))),
-            ]
-        if not any(has(side, Reference, Expectation) for side in (left, right)):
-            return "Not an identity. Take ", *joined(given, ", "), ". ", *outcome
-        given += [
-            (f"p({s}, {r} | {state}, {action}) = ", formula(p)) for state, action, s, p, r in setting.mdp.transitions
-        ]
-        marks = {
-            word
-            for side in (left, right)
-            for node in side.walk()
-            if isinstance(node, Reference | Expectation)
-            for words in node.marks
-            for word in words
-        }
-        policies = [whose for whose in (GIVEN, OPTIMAL) if whose in marks or whose == formulas.whose]
-        states = [state for state in setting.mdp.states if setting.mdp.actions[state]]
-        if GIVEN in policies or uses(self.chain, "sum"):
-            given += [
-                (f"π({a} | {s}) = ", formula(formulas.chance(GIVEN, s, a)))
-                for s in states
-                for a in setting.mdp.actions[s][:-1]
-            ]
-        terms = [Term(V, whose, None, (state,)) for whose in policies for state in states]
-        if any(isinstance(node, Reference) and node.stem in "qQ" for node in self.chain.walk()):
-            terms += [
-                Term(Q, whose, None, (s, a)) for whose in policies for s in states for a in setting.mdp.actions[s]
-            ]
-        values = ((term.node, " = ", formula(setting.truth(term).value)) for term in terms)
-        return "Not an identity. Take ", *joined(given, ", "), ". Then ", *joined(values, ", "), ". ", *outcome
 
     def diagnosed(self, verdict: Verdict, left: Node, relation: str, right: Node) -> Verdict:
         """Name the slip whose repair makes the step hold, or else a variable that only one side has."""

@@ -15,11 +15,11 @@ from symdp.checking.terms import GIVEN, OPTIMAL, Term, Truth
 from symdp.errors import SymdpError
 from symdp.model.labels import Action
 from symdp.model.mdp import MDP
-from symdp.teaching.exams.closed_forms import Best, ClosedForms, NoClosedForm, Point
-from symdp.teaching.exams.variant import USUAL_PLACES, Posed, is_number, known_slips
+from symdp.teaching.exams.searching.closed_forms import Best, ClosedForms, NoClosedForm, Point
+from symdp.teaching.exams.variant import UNFINISHED, USUAL_PLACES, Posed, is_number, known_slips
 
 # These are ways to the right answer, or give it whenever their action or policy is optimal
-_NO_ACCIDENTS = frozenset({"iterate", "rounded_too_early", "other_policy", "optimal_for_policy", "q_for_v", "v_for_q"})
+_NO_ACCIDENTS = UNFINISHED | {"other_policy", "optimal_for_policy", "q_for_v", "v_for_q"}
 
 _Value = Callable[[Point, Best], Rational | None]  # None if the slip gives no finite value
 

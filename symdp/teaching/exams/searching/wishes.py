@@ -16,15 +16,23 @@ from symdp.checking.quantities.optimal import optimum
 from symdp.checking.quantities.table import CHOICE
 from symdp.checking.rounding import Rules
 from symdp.checking.setting import Setting
+from symdp.checking.subjects import setting_for
 from symdp.checking.terms import Term
 from symdp.errors import ReadError, SymdpError
 from symdp.model.labels import Action, unknown
 from symdp.model.validation import name_of
-from symdp.teaching.exams.closed_forms import Best, ClosedForms, Compiler, NoClosedForm, Point, Test, with_terms
-from symdp.teaching.exams.fairness import SlipForms, lucky
-from symdp.teaching.exams.plan import NUMBER_WISHES, Item, Plan, Wish
+from symdp.teaching.exams.plan import NUMBER_WISHES, Item, Plan, Wish, discount_name
+from symdp.teaching.exams.searching.closed_forms import (
+    Best,
+    ClosedForms,
+    Compiler,
+    NoClosedForm,
+    Point,
+    Test,
+    with_terms,
+)
+from symdp.teaching.exams.searching.fairness import SlipForms, lucky
 from symdp.teaching.exams.variant import Posed, Variant, narrowed
-from symdp.teaching.questions import Examiner
 
 _T = TypeVar("_T")
 
@@ -108,7 +116,7 @@ class Judge:
 
     def _add(self, wish: Wish, item: Item | None, candidates: Sequence[Candidate]) -> None:
         about, name = item or self.plan.items[0], f"the wish {wish.text!r}"
-        base, place = item.setting if item and item.setting else about.subject.setting, f"{wish.place}: want"
+        base, place = item.base if item else about.subject.setting, f"{wish.place}: want"
         if wish.kind in NUMBER_WISHES:
             # A threshold is mostly between 0 and 1, and a formula is no number
             if self._posed[about].kind in ("value", *(() if wish.kind == "whole" else ("breakpoints",))):
@@ -190,13 +198,10 @@ class Judge:
     def _entry(self, base: Setting, term: Term, candidate: Candidate) -> sympy.Expr | frozenset[Action]:
         if not term.is_choice:
             return from_rational(self._forms[base].value(term, candidate.point, lambda: self.best(base, candidate)))
-        if (
-            term.quantity is CHOICE
-            and base in self._choosing
-            and len(only := self.best(base, candidate)[term["s"]]) == 1
-        ):
-            return frozenset(only)
-        raise NoClosedForm
+        tied = self.best(base, candidate)[term["s"]] if term.quantity is CHOICE and base in self._choosing else ()
+        if len(tied) != 1:
+            raise NoClosedForm
+        return frozenset(tied)
 
     def _has_answer(self, item: Item, candidate: Candidate) -> bool:
         return not any(entry is sympy.nan for entry in self.entries(item, candidate))
@@ -223,11 +228,10 @@ class Judge:
             names = list(map(name_of, self._posed[each].setting.mdp.symbols))
             if len(names) == 1 and wish.value in ("", names[0]) and each.setting:
                 return each.setting, names[0]
-        about = item or self.plan.items[0]
-        base = about.setting or about.subject.setting
-        name = str(wish.value or (name_of(base.mdp.gamma) if base.mdp.gamma.is_Symbol else "gamma"))
+        base = (item or self.plan.items[0]).base
+        name = str(wish.value or discount_name(base.mdp))
         if name == "gamma" and not base.mdp.gamma.free_symbols:
-            base = Examiner(base.mdp, {}).setting({"gamma": "gamma", "minimize": base.minimize})
+            base = setting_for(base.mdp, gamma="gamma", minimize=base.minimize)
         names = list(map(name_of, base.mdp.symbols))
         if name not in names:
             raise ReadError(f"{wish.place}: want: {unknown('symbol', name, names)}")

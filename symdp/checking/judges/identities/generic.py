@@ -14,6 +14,7 @@ from symdp.checking.quantities.table import Q
 from symdp.checking.setting import Setting
 from symdp.checking.terms import OPTIMAL, Term
 from symdp.model.mdp import MDP
+from symdp.present.parts.policies import acting
 
 MODELS = 6
 MODELS_FOR_A_CHOICE = 30  # a wrong argmax often picks the right action
@@ -56,7 +57,7 @@ def _example(kind: Kind, number: int) -> Example:
     for attempt in count():
         draw = random.Random(f"{number} {attempt}")
         setting = _drawn(kind, number, draw, by_hand=number == attempt == 0)
-        states = [state for state in setting.mdp.states if setting.mdp.actions[state]]
+        states = acting(setting.mdp)
         best = policy_followed(setting, OPTIMAL)
         values = {
             setting.truth(Term(Q, OPTIMAL, None, (state, action))).value

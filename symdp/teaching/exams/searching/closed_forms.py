@@ -23,6 +23,7 @@ from symdp.errors import SymdpError
 from symdp.model.labels import Action, State
 from symdp.model.policy import deterministic
 from symdp.model.validation import name_of
+from symdp.present.parts.policies import acting
 from symdp.syntax.reader import read_condition
 
 Point = tuple[Rational, ...]  # in the order of Compiler.names
@@ -110,7 +111,7 @@ class ClosedForms:
     def __init__(self, setting: Setting, compiler: Compiler) -> None:
         mdp = setting.mdp
         self.setting, self.compiler = setting, compiler
-        self.states = [state for state in mdp.states if mdp.actions[state]]
+        self.states = acting(mdp)
         slow = {symbol for value in (mdp.gamma, *mdp._numbers[0]) for symbol in value.free_symbols}
         self.is_small = len(self.states) <= (_MOST_STATES if len(slow) > 2 else _MOST_STATES_IN_TWO_SYMBOLS)
         # In a larger model, the way from an arbitrary policy leads through too many others

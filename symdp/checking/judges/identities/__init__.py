@@ -1,0 +1,1 @@
+"""Claims about every state and action. The ``judge`` tries ``generic`` models, and gives a ``counterexample``."""
