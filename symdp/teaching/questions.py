@@ -12,8 +12,7 @@ from symdp.checking.rounding import Rules
 from symdp.checking.setting import Setting
 from symdp.checking.subjects import setting_for
 from symdp.errors import LimitError, ReadError, SymdpError, suggestion
-from symdp.formats.disk import read_text
-from symdp.formats.files.document import Entries, Node, line_of, parse_document
+from symdp.formats.files.document import Entries, Node, line_of, read_document
 
 SETTING = ("policy", "at", "gamma", "minimize")
 STRICTNESS = ("exact", "digits", "tolerance")
@@ -31,7 +30,7 @@ class File:
 
     @classmethod
     def read(cls, path: Path) -> "File":
-        return cls(path, parse_document(read_text(path), path))
+        return cls(path, read_document(path))
 
     def place(self, *keys: Hashable) -> str:
         line = line_of(self.root, keys)

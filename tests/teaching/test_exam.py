@@ -12,8 +12,8 @@ from sympy import Rational
 
 import symdp
 from symdp import SymdpError, exam
-from symdp.teaching.exams.searching import closed_forms
 from symdp.teaching.exams.reading import read_plan
+from symdp.teaching.exams.searching import closed_forms
 from symdp.teaching.exams.searching.search import Search
 from symdp.teaching.questions import File
 from tests.teaching.exam_files import EXAMPLE, MACHINE, machine, written

@@ -3,6 +3,7 @@
 import csv
 import pickle
 import re
+from contextlib import suppress
 from fractions import Fraction
 from html import unescape
 from html.parser import HTMLParser
@@ -13,6 +14,7 @@ from zipfile import ZipFile
 import pytest
 
 from symdp import SymdpError, exam, grade
+from symdp.checking.slips.mistakes import candidates
 from symdp.formats.courses.gradebooks import as_csv
 from symdp.teaching.marking import scheme
 from tests.command import symdp
@@ -322,6 +324,12 @@ def test_what_a_quiz_takes_for_right_earns_full_marks(write, tmp_path, name, exp
     assert grade(path, write("class.csv", as_csv(export(tmp_path / name)))).scores == dict.fromkeys("123", 5)
 
 
+def values_of_slips(posed):
+    for slip in candidates(posed.setting, posed.question.term).values():
+        with suppress(SymdpError):
+            yield from [] if slip.slip == "iterate" else [slip.truth().value]
+
+
 def test_formulas_clear_no_slip_that_gives_the_answer(write, monkeypatch):
     questions = "questions: {a: 'v_*(good)', b: 'q_pi(worn, repair)'}\n"
     path = write("exam.yaml", HEAD + "vary: {r: [5, 23]}\nfair: no\nvariants: 2\n" + questions)
@@ -329,8 +337,8 @@ def test_formulas_clear_no_slip_that_gives_the_answer(write, monkeypatch):
         (variant.number, name, k, written): {"variant": variant.number, name: written}
         for variant in exam(path).variants
         for name, posed in variant._questions.items()
-        for k, slip in enumerate(posed.slips(posed.question.term, frozenset({"iterate"})))
-        for written in (str(slip.value), f"{float(slip.value):.1f}")
+        for k, value in enumerate(values_of_slips(posed))
+        for written in (str(value), f"{float(value):.1f}")
     }
 
     def slips():

@@ -11,9 +11,10 @@ from symdp.checking.terms import GIVEN, OPTIMAL, Term
 from symdp.errors import LimitError, ReadError
 from symdp.model.labels import State
 from symdp.model.mdp import MDP
+from symdp.model.notes import note
 from symdp.model.policy import Policy
 from symdp.model.processes import MarkovChain
-from symdp.model.validation import name_of, note
+from symdp.model.validation import name_of
 from symdp.present.figures.draw import draw
 from symdp.present.parts.common import GAMMA, Words, counted, listed, payoff
 from symdp.present.parts.policies import choosing

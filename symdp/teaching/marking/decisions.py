@@ -10,7 +10,7 @@ from symdp.errors import SymdpError
 from symdp.formats.disk import read_text
 from symdp.formats.files.document import Entries, Items, parse_yaml
 from symdp.model.labels import unknown
-from symdp.model.validation import note
+from symdp.model.notes import note
 from symdp.teaching.marking.grades import Doubt, in_decimals
 from symdp.teaching.marking.scheme import amount
 from symdp.teaching.questions import File, refuse_unknown

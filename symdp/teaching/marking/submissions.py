@@ -13,8 +13,8 @@ from symdp.formats.courses.responses import Answer, Responses, Wording, matches,
 from symdp.formats.disk import expanded
 from symdp.model.labels import LabelMap, unknown
 from symdp.model.mdp import Number, PolicyLike
+from symdp.model.notes import note
 from symdp.model.question import At
-from symdp.model.validation import note
 from symdp.present.parts.common import counted
 from symdp.teaching.exams.exam import Exam, exam
 from symdp.teaching.marking.decisions import Decisions

@@ -1,6 +1,5 @@
 """Going through the candidates in the seed's order, for variants that meet the wishes and differ in their answers."""
 
-import logging
 from collections import Counter, deque
 from collections.abc import Hashable, Iterator
 from hashlib import sha256
@@ -8,6 +7,7 @@ from itertools import chain, islice
 from math import prod
 
 from symdp.algebra.numbers.roots import to_rational
+from symdp.model.notes import log
 from symdp.present.parts.common import counted
 from symdp.teaching.exams.plan import Plan
 from symdp.teaching.exams.searching.wishes import RANGES, SOLVING, Candidate, Group, Judge
@@ -90,7 +90,7 @@ class Search:
                 self.waiting.setdefault(group, deque()).append(candidate)
                 self._members.setdefault(group, []).append(index)
         if self._turn % _TURNS_TO_A_REPORT == 0:
-            logging.getLogger("symdp").info(f"trying candidate {len(self._seen):,} of {self.total:,}")
+            log.info(f"trying candidate {len(self._seen):,} of {self.total:,}")
         return True
 
     def _is_good(self, candidate: Candidate) -> bool:
