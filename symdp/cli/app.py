@@ -72,6 +72,7 @@ _COMMANDS = {
         "approximate": "questions.learning",
     },
 }
+MODULES = {name: module for job in _COMMANDS.values() for name, module in job.items()}
 
 
 class _ByJob(TyperGroup):
@@ -113,9 +114,8 @@ def application(wanted: str | None = None) -> typer.Typer:
         name="symdp", cls=_ByJob, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
     )
     app.callback()(_symdp)
-    modules = {name: module for job in _COMMANDS.values() for name, module in job.items()}
-    for name in [wanted] if wanted and wanted in modules else modules:
-        command = getattr(import_module(f"symdp.cli.{modules[name]}"), name.replace("-", "_"))
+    for name in [wanted] if wanted and wanted in MODULES else MODULES:
+        command = getattr(import_module(f"symdp.cli.{MODULES[name]}"), name.replace("-", "_"))
         app.command(name)(flattened(command))
     return app
 

@@ -15,7 +15,7 @@ from symdp.checking.claims import judge_claim
 from symdp.checking.rounding import Rules
 from symdp.checking.subjects import setting_for
 from symdp.checking.verdict import together
-from symdp.cli.app import application
+from symdp.cli.app import MODULES, application
 from symdp.cli.plumbing.inputs import Minimize, PolicyOption, Reading, Values, read_policy
 from symdp.cli.plumbing.lists import Start, items_of, start_of, steps_of
 from symdp.cli.plumbing.output import CAUGHT, Output
@@ -26,18 +26,7 @@ WRONG = 1
 
 _WRITTEN = (".tex", ".md", ".txt")
 _FOR_OUTPUT = {"-o", "--output", "--save", "--derive", "--help"}
-_WITHOUT_A_RESULT = (
-    "check",
-    "convert",
-    "derive",
-    "draw",
-    "exam",
-    "explore",
-    "grade",
-    "macros",
-    "preamble",
-    "worksheet",
-)
+_WITH_A_RESULT = {name for name, home in MODULES.items() if home.startswith(("questions", "models"))} - {"convert"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -170,7 +159,7 @@ def _result_of(command: str) -> object:
     except ValueError as error:
         raise SymdpError(f"--of: {error}") from None
     words, caught = words[1:] if words[:1] == ["symdp"] else words, list[object]()
-    if not words or words[0] in _WITHOUT_A_RESULT or _FOR_OUTPUT & set(words):
+    if not words or words[0] not in _WITH_A_RESULT or _FOR_OUTPUT & set(words):
         raise SymdpError("--of: give a command that answers a question, and no options for its output")
     before = CAUGHT.set(caught)
     try:

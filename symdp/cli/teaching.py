@@ -1,9 +1,8 @@
 """Setting exams and problem sheets, and marking a class's answers."""
 
 from dataclasses import asdict, dataclass, replace
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -22,18 +21,6 @@ from symdp.teaching.questions import File
 from symdp.typeset.document.style import Style
 
 _SHEET_WIDTH = 440.0  # pt, within the margins of A4
-
-
-class Part(StrEnum):
-    both = "both"
-    problems = "problems"
-    solutions = "solutions"
-
-
-class ExamPart(StrEnum):
-    both = "both"
-    papers = "papers"
-    key = "key"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +71,7 @@ def exam(
     file: Annotated[Path, Argument(metavar="FILE", help="The exam, in YAML.")],
     output: ExamOutput,
     drawing: _Drawing,
-    part: Annotated[ExamPart, Option(help="What to write.")] = ExamPart.both,
+    part: Annotated[Literal["both", "papers", "key"], Option(help="What to write.")] = "both",
 ) -> None:
     """Make an exam's papers and keys, or its quiz.
 
@@ -94,7 +81,7 @@ def exam(
       symdp exam exam.yaml --students roster.csv --part key -o key.pdf
       symdp exam exam.yaml --variants 50 -o moodle.xml
     """
-    if output.quiz and part != ExamPart.both:
+    if output.quiz and part != "both":
         raise SymdpError(f"--part: a quiz holds its own answers, so {output.output} has no parts")
     made = symdp.exam(file, **asdict(drawing))
     if output.quiz:
@@ -102,7 +89,7 @@ def exam(
 
         output.write(registry.imported(output.quiz.quiz)(quiz(made)))
     else:
-        output.emit(made if part == ExamPart.both else getattr(made, part.value))
+        output.emit(made if part == "both" else getattr(made, part))
     if flags := drawing.flags:
         note(f"to mark these, give `symdp grade` {' '.join(flags)} too, or put the same in {file.name}")
 
@@ -113,7 +100,7 @@ def worksheet(
     output: NumericOutput,
     variants: Annotated[int, Option(metavar="N", help="How many sheets, with other numbers.")] = 1,
     seed: Annotated[int, Option(metavar="N", help="The same seed gives the same sheets.")] = 0,
-    part: Annotated[Part, Option(help="What to write.")] = Part.both,
+    part: Annotated[Literal["both", "problems", "solutions"], Option(help="What to write.")] = "both",
     title: Annotated[str, Option(metavar="TEXT", help="The heading of each sheet.")] = "Worksheet",
 ) -> None:
     """Make a problem sheet and its solutions.
@@ -128,19 +115,7 @@ def worksheet(
     made = symdp.worksheet(
         model.mdp, model.policy, variants=variants, seed=seed, title=title, **working.manner, **model.given
     )
-    output.emit(replace(made, part=part.value))
-
-
-class View(StrEnum):
-    student = "student"
-    answer = "answer"
-    question = "question"
-
-
-class Attempt(StrEnum):
-    last = "last"
-    first = "first"
-    best = "best"
+    output.emit(replace(made, part=part))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -162,9 +137,9 @@ def grade(
     decisions: Annotated[
         Path | None, Option(metavar="FILE", help="The marker's decisions. Default: decisions.yaml in that folder.")
     ] = None,
-    attempt: Annotated[Attempt, Option(help="Which of a student's attempts counts.")] = Attempt.last,
+    attempt: Annotated[Literal["last", "first", "best"], Option(help="Which of a student's attempts counts.")] = "last",
     student: Annotated[str | None, Option(metavar="COLUMN", help="The column that names the students.")] = None,
-    by: Annotated[View, Option(help="What has a row of its own.")] = View.student,
+    by: Annotated[Literal["student", "answer", "question"], Option(help="What has a row of its own.")] = "student",
     questions: Annotated[
         Path | None, Option(metavar="FILE", help="With a model: the questions, in YAML. Default: the column titles.")
     ] = None,
@@ -195,7 +170,7 @@ def grade(
         student=student,
         policy=policy,
         minimize=minimize,
-        attempt=attempt.value,
+        attempt=attempt,
         decisions=decisions,
         into=into,
         **model.given,

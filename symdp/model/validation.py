@@ -10,7 +10,7 @@ from symdp.algebra.numbers.field import normal
 from symdp.algebra.signs.conditions import expressions_in, has_sign, rewrite
 from symdp.errors import Fault, ModelError, SymdpError, suggestion
 from symdp.model.labels import ByLabel
-from symdp.model.notes import note as note
+from symdp.model.notes import note
 from symdp.model.reading.floats import Floats
 from symdp.syntax.numbers import exact
 from symdp.syntax.reader import canonical_name, read_condition

@@ -216,3 +216,12 @@ def test_too_large_a_matrix_is_refused(monkeypatch):
     monkeypatch.setattr(matrices, "MAX_ARRAY_TRANSITIONS", 6)
     with pytest.raises(LimitError, match="6 transitions"):
         MarkovChain(WALK)
+
+
+def test_a_reward_that_pandas_holds_twice_is_refused():
+    pandas = needs("pandas")
+    long = pandas.DataFrame({"s": ["full", "full"], "a": ["sell", "sell"], "reward": [5, 6]})
+    wide = pandas.DataFrame({"sell": [5, 6]}, index=["full", "full"])
+    for rewards in (long, wide, wide["sell"]):
+        with pytest.raises(ModelError, match=r"'full'.*given twice"):
+            MDP(SHOP, rewards=rewards)

@@ -1,8 +1,7 @@
 """The options that shape a derivation, which are the same on every command that shows working."""
 
 from dataclasses import dataclass, fields
-from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Option
 
@@ -14,17 +13,11 @@ from symdp.errors import SymdpError
 _PRESETS = "sutton_barto, silver, puterman, russell_norvig, russell_norvig_3e"  # named here to keep start-up short
 
 
-class Detail(StrEnum):
-    brief = "brief"
-    normal = "normal"
-    full = "full"
-
-
 @dataclass(frozen=True, kw_only=True)
 class Working:
     """How working is written."""
 
-    detail: Annotated[Detail, Option(help="How much of the working to show.")] = Detail.normal
+    detail: Annotated[Literal["brief", "normal", "full"], Option(help="How much of the working to show.")] = "normal"
     notation: Annotated[str, Option(metavar="NAME", help=f"One of {_PRESETS}.")] = "sutton_barto"
     symbol: Annotated[
         list[str] | None, Option(metavar="ROLE=SYMBOL", help="Override a symbol, as in discount=beta. Repeatable.")
@@ -39,7 +32,7 @@ class Working:
         if overrides.get("defines") in ("true", "false"):
             overrides["defines"] = overrides["defines"] == "true"
         notation = symdp.Notation.preset(self.notation, **overrides)
-        return {"detail": self.detail.value, "notation": notation, "decimals": self.decimals, "rounded": self.rounded}
+        return {"detail": self.detail, "notation": notation, "decimals": self.decimals, "rounded": self.rounded}
 
 
 @dataclass(frozen=True, kw_only=True)

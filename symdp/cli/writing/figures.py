@@ -2,9 +2,8 @@
 
 import io
 from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import Annotated, Any, Literal, cast
 
 from typer import Option
 
@@ -27,30 +26,14 @@ _BY_ENDING = {".tex": "latex", ".tikz": "latex", ".pdf": "latex", ".gv": "dot", 
 _BY_ENDING |= {f".{name}": name for name in ("svg", "dot", "png", "html", "json")}
 
 
-class Kind(StrEnum):
-    graph = "graph"
-    grid = "grid"
-    arrows = "arrows"
-    backup = "backup"
-    plot = "plot"
-
-
-class FigureFormat(StrEnum):
-    latex = "latex"
-    slides = "slides"
-    svg = "svg"
-    dot = "dot"
-    png = "png"
-    markdown = "markdown"
-    html = "html"
-    json = "json"
-
-
 @dataclass(frozen=True, kw_only=True)
 class FigureOutput(NumericOutput):
     """The format of a figure, and its file."""
 
-    format: Annotated[FigureFormat | None, Option(help="Default: by the ending of -o, or else latex.")] = None
+    format: Annotated[
+        Literal["latex", "slides", "svg", "dot", "png", "markdown", "html", "json"] | None,
+        Option(help="Default: by the ending of -o, or else latex."),
+    ] = None
 
     @property
     def chosen(self) -> str:
@@ -88,7 +71,10 @@ class FigureOutput(NumericOutput):
 def draw(
     model: ModelAndPolicy,
     output: FigureOutput,
-    kind: Annotated[Kind | None, Option(help="Default: a grid if there is one, else a graph.")] = None,
+    kind: Annotated[
+        Literal["graph", "grid", "arrows", "backup", "plot"] | None,
+        Option(help="Default: a grid if there is one, else a graph."),
+    ] = None,
     optimal: Annotated[bool, Option("--optimal", help="Show the optimal values and actions.")] = False,
     state: Annotated[
         list[str] | None,
@@ -131,7 +117,7 @@ def draw(
         "action": action if action is None or not states else action_of(mdp, states[0], action),
         "positions": {label: pair.strip(" ()").split(",") for label, pair in places.items()} if places else None,
     }
-    kind = kind or (Kind.plot if over or between else None)
+    kind = kind or ("plot" if over or between else None)
     thing: Drawn | Sweeps
     if sweeps is None:
         thing = _subject(model, kind, optimal, over, minimize)
@@ -141,17 +127,17 @@ def draw(
         raise SymdpError("give --sweeps or --over, not both")
     if thing is mdp:
         extras |= {"policy": model.policy, **model.given}
-    output.send(symdp.draw(thing, kind and kind.value, between=between, digits=output.digits, **extras))
+    output.send(symdp.draw(thing, kind, between=between, digits=output.digits, **extras))
 
 
-def _subject(model: ModelAndPolicy, kind: Kind | None, optimal: bool, over: Over, minimize: Minimize) -> Drawn:
+def _subject(model: ModelAndPolicy, kind: str | None, optimal: bool, over: Over, minimize: Minimize) -> Drawn:
     """Return the result that the flags ask for, or the model itself if there are no values to show."""
     mdp, policy, given = model.mdp, model.policy, model.given
     has_choices = any(len(actions) > 1 for actions in mdp.actions.values())
     question = instantiate(mdp, **given) if policy is None else instantiate(mdp, policy, **given)
     symbols = question.domain.symbols
-    if optimal or (kind in (Kind.plot, Kind.arrows) and policy is None and has_choices):
-        if kind is Kind.backup and symbols and minimize is None:
+    if optimal or (kind in ("plot", "arrows") and policy is None and has_choices):
+        if kind == "backup" and symbols and minimize is None:
             return mdp
         if len(symbols) > 2 and over is None:
             left = ", ".join(map(str, symbols))
@@ -162,4 +148,4 @@ def _subject(model: ModelAndPolicy, kind: Kind | None, optimal: bool, over: Over
     if over is not None:
         varying(mdp, question, over)
     asked = policy is not None or (model.gamma is not None and not has_choices)
-    return symdp.evaluate(mdp, policy, **given) if kind is Kind.plot or (asked and not symbols) else mdp
+    return symdp.evaluate(mdp, policy, **given) if kind == "plot" or (asked and not symbols) else mdp

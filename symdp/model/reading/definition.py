@@ -9,7 +9,7 @@ from symdp.model.reading import labelling
 from symdp.model.reading.endings import follow_done, read_terminal
 from symdp.model.reading.matrices import refuse_transposed
 from symdp.model.reading.outcomes import read_dynamics
-from symdp.model.reading.rewards import as_mapping, flattened, pay, read_rewards
+from symdp.model.reading.rewards import entries_of, pay, read_rewards
 from symdp.model.reading.rows import Columns
 from symdp.model.reading.shapes import gather
 from symdp.model.validation import Validator, listed, name_of, symbols_within
@@ -42,8 +42,8 @@ def read_definition(
 
     table = gather(transitions, columns, order, terminal, rewards)
     table.floats.survey(unread.probabilities for unread in table)
-    apart = None if rewards is None else as_mapping(rewards, table, columns)
-    mentioned = [listed(parameters), table.expressions(), apart, assume, policies, start, gamma]
+    apart = [] if rewards is None else list(entries_of(rewards, table, columns))
+    mentioned = [listed(parameters), table.expressions(), [r for _, r in apart], assume, policies, start, gamma]
     validator = Validator(symbols_within(mentioned), table.floats)
     validator.faults = table.faults
 
@@ -58,8 +58,8 @@ def read_definition(
 
     ends = read_terminal(validator, terminal, table)
     declared_ends = set(ends)
-    if apart is not None:
-        ends = pay(validator, table, read_rewards(validator, table, flattened(apart), ends, columns), ends, columns)
+    if rewards is not None:
+        ends = pay(validator, table, read_rewards(validator, table, apart, ends, columns, "rewards"), ends, columns)
     ends = follow_done(validator, table, ends)
     dynamics, distributions = read_dynamics(validator, table, ends, columns)
     if (first := table.order if order is None else order) is not None:

@@ -1,6 +1,7 @@
 """Rewards that are kept apart from the transitions: by state, by state and action, or by transition."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
+from itertools import product
 from typing import Any
 
 import sympy
@@ -14,16 +15,17 @@ from symdp.model.reading.rows import Columns, Table, Unread, name_for_the_end
 from symdp.model.validation import Validator
 
 _Key = tuple[Hashable, ...]  # a state, perhaps its action, and perhaps the next state too
+_Entry = tuple[_Key, object]  # a reward as it was given, after the keys that lead to it
 
 
-def as_mapping(rewards: Any, table: Table, columns: Columns) -> Mapping[Any, object]:
-    """Return a mapping for one, for pandas' Series and DataFrames, and for a vector or a matrix over the states."""
+def entries_of(rewards: Any, table: Table, columns: Columns) -> Iterable[_Entry]:
+    """Return the rewards in a mapping, in pandas' Series or DataFrame, or in a vector or a matrix over the states."""
     if isinstance(rewards, Mapping):
-        return rewards
+        return flattened(rewards)
     if is_frame(rewards):
         return _from_frame(with_named_index(rewards), table, columns)
     if hasattr(rewards, "iloc"):
-        return _without_repeats(list(rewards.index), cells_of(rewards))
+        return _by_label([rewards.index], cells_of(rewards))
     from symdp.model.reading import arrays
 
     cells, states = arrays.dense(arrays.as_array(rewards, "rewards")), table.order
@@ -31,9 +33,9 @@ def as_mapping(rewards: Any, table: Table, columns: Columns) -> Mapping[Any, obj
         raise _error(f"expected a mapping from s, (s, a) or (s, a, s') to rewards, not {rewards!r:.60}")
     n = len(states)
     if cells.shape in ((n,), (n, 1), (1, n)):
-        return dict(zip(states, cells.flat, strict=True))
+        return _by_label([states], cells.flat)
     if cells.shape == (n, n):
-        return {state: dict(zip(states, row, strict=True)) for state, row in zip(states, cells, strict=True)}
+        return _by_label([states, states], cells.flat)
     raise _error(f"expected a reward for each of the {n} states, or a square matrix, not the shape {cells.shape}")
 
 
@@ -41,7 +43,7 @@ def _error(cause: str) -> ModelError:
     return ModelError(Fault("rewards", cause, ("rewards",)))
 
 
-def _from_frame(frame: Any, table: Table, columns: Columns) -> Mapping[Any, object]:
+def _from_frame(frame: Any, table: Table, columns: Columns) -> Iterable[_Entry]:
     found = set(map(column_of, map(str, frame.columns)))
     if "state" not in found:
         return _by_index(frame, table)
@@ -54,30 +56,25 @@ def _from_frame(frame: Any, table: Table, columns: Columns) -> Mapping[Any, obje
         raise _error(str(error)) from None
     table.has_costs |= has_costs
     *labels, values = (cells_of(frame.iloc[:, where[column]]) for column in (*keys, "reward"))
-    return _without_repeats(labels[0] if len(keys) == 1 else list(zip(*labels, strict=True)), values)
+    return zip(zip(*labels, strict=True), values, strict=True)
 
 
-def _by_index(frame: Any, table: Table) -> Mapping[Any, object]:
+def _by_index(frame: Any, table: Table) -> Iterable[_Entry]:
     """Read a frame whose index has the states, beside their rewards, or a column for each action or next state."""
     titles, columns = list(frame.columns), [cells_of(frame.iloc[:, k]) for k in range(frame.shape[1])]
     labels = table.states().keys() | {action for choices in table.rows.values() for action in choices}
     if len(titles) == 1 and titles[0] not in labels and (paid := column_of(str(titles[0]))) in ("reward", "cost"):
         table.has_costs |= paid == "cost"
-        return _without_repeats(list(frame.index), columns[0])
+        return _by_label([frame.index], columns[0])
     if not labels.issuperset(titles):
         cure = "and perhaps action and next_state; or the states as its index, and a column for each action"
         raise _error(f"a DataFrame needs the columns state and reward, {cure}")
-    rows = zip(*columns, strict=True)
-    return _without_repeats(list(frame.index), [_without_repeats(titles, list(row)) for row in rows])
+    return _by_label([frame.index, titles], (cell for row in zip(*columns, strict=True) for cell in row))
 
 
-def _without_repeats(keys: list[Hashable], values: list[object]) -> dict[Hashable, object]:
-    mapping: dict[Hashable, object] = {}
-    for key, value in zip(keys, values, strict=True):
-        if key in mapping:
-            raise _error(f"the reward of {key!r} is given twice")
-        mapping[key] = value
-    return mapping
+def _by_label(axes: list[Iterable[Hashable]], cells: Iterable[object]) -> Iterable[_Entry]:
+    """Pair the cells of an array, row by row, with their labels."""
+    return zip(product(*axes), cells, strict=True)
 
 
 def pay(
@@ -113,19 +110,14 @@ def pay(
 
 
 def read_rewards(
-    validator: Validator,
-    table: Table,
-    entries: Iterable[tuple[_Key, object]],
-    terminal: tuple[State, ...],
-    columns: Columns,
-    argument: str = "rewards",
+    validator: Validator, table: Table, entries: Iterable[_Entry], ends: tuple[State, ...], columns: Columns, name: str
 ) -> dict[_Key, sympy.Expr]:
-    """Read rewards, each under the keys that lead to it."""
+    """Read the rewards of the argument ``name``."""
     paid: dict[_Key, sympy.Expr] = {}
-    states = table.states() | dict.fromkeys(terminal)
+    states = table.states() | dict.fromkeys(ends)
     actions = {action for choices in table.rows.values() for action in choices}
     for given, value in entries:
-        place, path = f"{argument}, {given[0] if len(given) == 1 else given!r}", (argument, *given)
+        place, path = f"{name}, {given[0] if len(given) == 1 else given!r}", (name, *given)
         reward = validator.number(validator.floats.number(value), place, "", path)
         try:
             key = _key(given, table, states, columns)
@@ -142,7 +134,7 @@ def read_rewards(
     return paid
 
 
-def flattened(rewards: Mapping[Any, object], above: _Key = ()) -> Iterator[tuple[_Key, object]]:
+def flattened(rewards: Mapping[Any, object], above: _Key = ()) -> Iterator[_Entry]:
     for key, value in rewards.items():
         if isinstance(value, Mapping) and len(above) < 2:
             yield from flattened(value, (*above, key))
