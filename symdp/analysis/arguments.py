@@ -64,10 +64,12 @@ def read_sweeps(sweeps: object, symbolic: bool) -> set[int]:
     return wanted
 
 
-def is_average(criterion: object) -> bool:
+def is_average(criterion: object, reference: State = None) -> bool:
     """Read a criterion. "total" is another name for "discounted", which takes in γ = 1."""
     if criterion not in ("discounted", "total", "average"):
         raise LabelError(unknown("criterion", criterion, ("discounted", "average")))
+    if reference is not None and criterion != "average":
+        raise SymdpError('reference: only criterion="average" has a reference state')
     return criterion == "average"
 
 

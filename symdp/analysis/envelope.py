@@ -16,6 +16,7 @@ from symdp.algebra.numbers.quotient import ONE, ZERO, Element, Quotient, Rationa
 from symdp.algebra.signs.bounds import Bounds
 from symdp.algebra.signs.conditions import has_sign, holds
 from symdp.algebra.signs.domain import Domain
+from symdp.analysis.result import ascending
 from symdp.errors import UndecidedError
 
 Envelope = tuple[Element, ...]  # stands for the largest of its options
@@ -96,10 +97,7 @@ class Envelopes:
 
     def largest(self, options: Iterable[Element]) -> Envelope:
         if not self._field.symbols:
-            best, *others = options
-            for option in others:
-                best = option if self._field.sign(option - best) > 0 else best
-            return (best,)
+            return (max(options, key=ascending(self._field)),)
         kept: list[Element] = []
         for option in options:
             if not any(option == other for other in kept):

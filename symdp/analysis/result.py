@@ -9,8 +9,10 @@ from typing import Any, TypeVar
 import sympy
 from sympy.logic.boolalg import Boolean
 
+from symdp.algebra.numbers.field import LIMITS as LIMITS
 from symdp.algebra.numbers.field import Field, Point, normal
 from symdp.algebra.numbers.quotient import Element
+from symdp.algebra.signs.conditions import all_of
 from symdp.errors import SymdpError
 from symdp.model.labels import Action, State
 from symdp.model.mdp import MDP
@@ -24,7 +26,6 @@ Actions = Mapping[State, tuple[Action, ...]]
 _Region = TypeVar("_Region")
 
 PAIR = "state-action pair"
-LIMITS = (sympy.oo, -sympy.oo, sympy.nan)
 
 
 class Result(Displayable):
@@ -109,10 +110,14 @@ def is_formula(value: sympy.Expr) -> bool:
     return not value.has(*LIMITS, sympy.Piecewise)
 
 
+def refuse_cases(values: Iterable[sympy.Expr]) -> None:
+    if any(value.has(sympy.Piecewise) for value in values):
+        raise SymdpError("at γ = 1, whether the values are finite depends on the parameters; give them values")
+
+
 def difference(first: sympy.Expr, second: sympy.Expr) -> sympy.Expr:
     """Return first - second in lowest terms, for values that may be infinite or missing."""
-    if first.has(sympy.Piecewise) or second.has(sympy.Piecewise):
-        raise SymdpError("at γ = 1, whether the values are finite depends on the parameters; give them values")
+    refuse_cases([first, second])
     if is_formula(first) and is_formula(second):
         return normal(first - second)
     return (sympy.S.Zero if is_formula(first) else first) - (0 if is_formula(second) else second)
@@ -143,4 +148,4 @@ def conditions_on(condition: Boolean, symbols: Iterable[sympy.Symbol]) -> Boolea
     parts, used = sympy.And.make_args(condition), set(symbols)
     for _ in parts:
         used.update(*(part.free_symbols for part in parts if part.free_symbols & used))
-    return sympy.And(*(part for part in parts if part.free_symbols <= used))
+    return all_of(part for part in parts if part.free_symbols <= used)

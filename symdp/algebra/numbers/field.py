@@ -19,6 +19,8 @@ from symdp.errors import ReadError
 
 Point = Mapping[sympy.Symbol, sympy.Expr]
 
+LIMITS = (sympy.oo, -sympy.oo, sympy.nan)
+
 _HIGHEST_DEGREE_TO_RATIONALISE = 12  # beyond it, 1/x as a polynomial in θ is far longer than x
 
 

@@ -9,9 +9,7 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from symdp.algebra.limits import check_deadline, time_limit
-from symdp.algebra.numbers.field import Field, Point, normal, sign
-from symdp.algebra.numbers.polynomials import terms
-from symdp.algebra.numbers.quotient import Quotient
+from symdp.algebra.numbers.field import Point, sign
 from symdp.algebra.signs.bounds import Bounds, signs_on_box
 from symdp.algebra.signs.conditions import (
     Signs,
@@ -25,7 +23,7 @@ from symdp.algebra.signs.conditions import (
     sign_form,
     sort_key,
 )
-from symdp.algebra.signs.line import runs_where
+from symdp.algebra.signs.line import linear_root, runs_where
 from symdp.errors import UndecidedError
 
 SECONDS_PER_QUESTION = 20.0
@@ -188,18 +186,3 @@ def _built(symbols: frozenset[sympy.Symbol], conditions: tuple[Boolean, ...]) ->
 @lru_cache(maxsize=4096)
 def _signs_on(expression: sympy.Expr, box: tuple[tuple[sympy.Symbol, Bounds], ...]) -> Signs:
     return signs_on_box(expression, dict(box))
-
-
-@lru_cache(maxsize=4096)
-def linear_root(expression: sympy.Expr) -> tuple[sympy.Expr, int] | None:
-    """Return the root and the sign of the slope, if an expression is of degree 1 in its only symbol."""
-    field = Field([expression])
-    element = field.element(expression)
-    if len(field.symbols) != 1 or not isinstance(element, Quotient):
-        return None
-    if [max(e[0] for e, _ in terms(part)) for part in (element.numerator, element.denominator)] != [1, 0]:
-        return None
-    linear = field.to_sympy(element)
-    at_zero, at_one = (linear.xreplace({field.symbols[0]: sympy.Integer(k)}) for k in (0, 1))
-    slope = sign(at_one - at_zero)
-    return (normal(at_zero / (at_zero - at_one)), slope) if slope else None

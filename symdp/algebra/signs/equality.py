@@ -10,6 +10,7 @@ from sympy.logic.boolalg import Boolean
 
 from symdp.algebra.numbers.building import max_or_min
 from symdp.algebra.numbers.enclosures import enclosure, precision
+from symdp.algebra.numbers.field import LIMITS as LIMITS
 from symdp.algebra.numbers.field import Point, normal, sign
 from symdp.algebra.numbers.number_field import irrational_atoms
 from symdp.algebra.numbers.sizes import measure
@@ -20,8 +21,6 @@ MAX_CASES = 200
 MAX_POWER = 100_000
 
 Cases = tuple[tuple[Expr, Boolean], ...]  # formulas, each right wherever its condition holds
-
-LIMITS = (sympy.oo, -sympy.oo, sympy.nan)
 
 _BRANCHING = (sympy.Piecewise, sympy.Max, sympy.Min, sympy.Abs)
 

@@ -7,7 +7,7 @@ from sympy.logic.boolalg import Boolean
 
 from symdp.algebra.numbers.field import Field
 from symdp.algebra.numbers.quotient import ZERO
-from symdp.algebra.signs.conditions import has_sign
+from symdp.algebra.signs.conditions import all_of, has_sign
 
 
 def routh_column(polynomial: sympy.Expr, variable: sympy.Symbol) -> list[sympy.Expr]:
@@ -32,4 +32,4 @@ def routh_column(polynomial: sympy.Expr, variable: sympy.Symbol) -> list[sympy.E
 
 def roots_to_the_right(polynomial: sympy.Expr, variable: sympy.Symbol) -> Boolean:
     """Return the condition that every root has a positive real part."""
-    return sympy.And(*(has_sign(entry, 1) for entry in routh_column(polynomial, variable)))
+    return all_of(has_sign(entry, 1) for entry in routh_column(polynomial, variable))

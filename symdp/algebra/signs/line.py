@@ -1,6 +1,7 @@
 """Signs along the real line, for rational functions of one symbol: decided by root isolation, not by sampling."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -8,12 +9,13 @@ import sympy
 from flint import fmpq_poly, fmpz, fmpz_poly
 from sympy.logic.boolalg import Boolean
 
-from symdp.algebra.numbers.field import Field, sign
+from symdp.algebra.numbers.field import Field, normal, sign
+from symdp.algebra.numbers.number_field import to_real
 from symdp.algebra.numbers.polynomials import Polynomial, multivariate, terms, univariate
 from symdp.algebra.numbers.quotient import Element, Quotient, quotient
 from symdp.algebra.numbers.roots import Real, nearest_roots, rational_between, real_roots, sign_of
 from symdp.algebra.signs.bounds import Bounds
-from symdp.algebra.signs.conditions import Signs, expressions_in, fold
+from symdp.algebra.signs.conditions import expressions_in, fold
 
 
 class Cell(NamedTuple):
@@ -56,11 +58,7 @@ class Line:
         """Return distinct polynomials whose roots include the elements' zeros and poles."""
         quotients = [e for e in elements if isinstance(e, Quotient)]
         parts = [e.numerator for e in quotients] + [e.denominator for e in quotients if poles]
-        alike: dict[fmpz, list[fmpz_poly]] = {}  # by one value, since polynomials have no hash
-        for polynomial in map(self._integer, parts):
-            if polynomial.degree() > 0 and polynomial not in (known := alike.setdefault(polynomial(3), [])):
-                known.append(polynomial)
-        return [polynomial for known in alike.values() for polynomial in known]
+        return _distinct(map(self._integer, parts))
 
     def sign(self, element: Element, point: Real) -> int | None:
         """Return the sign of an element at a point, or None at a pole."""
@@ -88,35 +86,73 @@ class Line:
             return Cell(point, point)
         return Cell(*nearest_roots(zeros, point.low, *within))
 
-    def cells(self, zeros: Iterable[fmpz_poly], bounds: Bounds) -> Iterator[Cell]:
-        """Yield, in ascending order, the roots in an interval and the gaps between them."""
-        low, high = bounds.ends()
-        if bounds.is_point():
-            yield Cell(low, low)
-            return
-        outer = low.low if low else None, high.high if high else None
-        found = (root for polynomial in zeros for root in real_roots(polynomial, *outer))
-        inside = sorted(root for root in found if (low is None or low < root) and (high is None or root < high))
-        for below, above in pairwise([low, *(root for root, _ in groupby(inside)), high]):
-            if below is not low or not bounds.low_open:
-                yield Cell(below, below)
-            yield Cell(below, above)
-        if not bounds.high_open:
-            yield Cell(high, high)
+
+def _cells(zeros: Iterable[fmpz_poly], bounds: Bounds) -> Iterator[Cell]:
+    """Yield, in ascending order, the roots in an interval and the gaps between them."""
+    low, high = bounds.ends()
+    if bounds.is_point():
+        yield Cell(low, low)
+        return
+    outer = low.low if low else None, high.high if high else None
+    found = (root for polynomial in _distinct(zeros) for root in real_roots(polynomial, *outer))
+    inside = sorted(root for root in found if (low is None or low < root) and (high is None or root < high))
+    for below, above in pairwise([low, *(root for root, _ in groupby(inside)), high]):
+        if below is not low or not bounds.low_open:
+            yield Cell(below, below)
+        yield Cell(below, above)
+    if not bounds.high_open:
+        yield Cell(high, high)
+
+
+def _distinct(polynomials: Iterable[fmpz_poly]) -> list[fmpz_poly]:
+    alike: dict[fmpz, list[fmpz_poly]] = {}  # by one value, since polynomials have no hash
+    for polynomial in polynomials:
+        if polynomial.degree() > 0 and polynomial not in (known := alike.setdefault(polynomial(3), [])):
+            known.append(polynomial)
+    return [polynomial for known in alike.values() for polynomial in known]
+
+
+def cut_by(formulas: Iterable[sympy.Expr], symbol: sympy.Symbol, bounds: Bounds) -> Iterator[Cell]:
+    """Yield, in ascending order, cells of an interval on each of which every formula has one sign."""
+    return _cells((zero for formula in formulas for zero in _along(formula, symbol)[0]), bounds)
 
 
 def runs_where(conditions: Sequence[Boolean], symbol: sympy.Symbol, bounds: Bounds) -> Iterator[list[Cell]]:
     """Yield the longest runs of adjacent cells on which all the conditions hold."""
-    expressions = {expression for condition in conditions for expression in expressions_in(condition)}
-    line = Line(Field([symbol, *expressions]))
+    along = {e: _along(e, symbol) for condition in conditions for e in expressions_in(condition)}
 
     def inside(cell: Cell) -> bool:
         point = cell.sample()
+        return all(fold(c, lambda e, signs: along[e][1](point) in signs, all, any) for c in conditions)
 
-        def leaf(expression: sympy.Expr, signs: Signs) -> bool:
-            return line.sign(line.field.element(expression), point) in signs
+    zeros = (zero for own, _ in along.values() for zero in own)
+    return (list(run) for holds, run in groupby(_cells(zeros, bounds), inside) if holds)
 
-        return all(fold(condition, leaf, all, any) for condition in conditions)
 
-    cells = line.cells(line.zeros(map(line.field.element, expressions)), bounds)
-    return (list(run) for holds, run in groupby(cells, inside) if holds)
+@lru_cache(maxsize=1024)
+def _along(formula: sympy.Expr, symbol: sympy.Symbol) -> tuple[list[fmpz_poly], Callable[[Real], int | None]]:
+    """Return polynomials that are 0 wherever a formula can change sign, and its sign at a point.
+
+    Each formula has its own field, since one that held many unrelated breakpoints would have a vast degree.
+    """
+    line = Line(Field([symbol, formula]))
+    if line.field.numbers and (linear := linear_root(formula)):
+        root, slope = to_real(linear[0]), linear[1]
+        return [root.minimal_polynomial()], lambda point: slope * point.compare(root)
+    element = line.field.element(formula)
+    return line.zeros([element]), lambda point: line.sign(element, point)
+
+
+@lru_cache(maxsize=4096)
+def linear_root(expression: sympy.Expr) -> tuple[sympy.Expr, int] | None:
+    """Return the root and the sign of the slope, if an expression is of degree 1 in its only symbol."""
+    field = Field([expression])
+    element = field.element(expression)
+    if len(field.symbols) != 1 or not isinstance(element, Quotient):
+        return None
+    if [max(e[0] for e, _ in terms(part)) for part in (element.numerator, element.denominator)] != [1, 0]:
+        return None
+    linear = field.to_sympy(element)
+    at_zero, at_one = (linear.xreplace({field.symbols[0]: sympy.Integer(k)}) for k in (0, 1))
+    slope = sign(at_one - at_zero)
+    return (normal(at_zero / (at_zero - at_one)), slope) if slope else None

@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, groupby, islice
+from itertools import chain, islice
 
 import sympy
-from flint import fmpz_poly
 from sympy.logic.boolalg import Boolean
 
-from symdp.algebra.numbers.field import Field, Point, normal
-from symdp.algebra.numbers.number_field import to_real
+from symdp.algebra.numbers.field import Point, normal
 from symdp.algebra.numbers.roots import Real, from_rational, rational_between
 from symdp.algebra.numbers.sizes import measure
 from symdp.algebra.signs.bounds import Bounds
-from symdp.algebra.signs.conditions import expressions_in, fold, has_sign, holds, rewrite
-from symdp.algebra.signs.domain import Domain, linear_root
+from symdp.algebra.signs.conditions import any_of, has_sign, holds, rewrite
+from symdp.algebra.signs.domain import Domain
 from symdp.algebra.signs.equality import apart_from_zero, is_rational_function, number_sign, value_at, vanishes
-from symdp.algebra.signs.line import Cell, Line, span
+from symdp.algebra.signs.line import Cell, runs_where, span
 from symdp.algebra.signs.readable import readable
 from symdp.errors import UndecidedError
 
@@ -97,7 +95,7 @@ class Scope:
         if measure(lowest)[0] > _HIGHEST_DEGREE_FOR_A_PROOF:
             raise UndecidedError("a formula of this degree cannot be compared on a boundary; fix some symbols")
         above, below = lowest.as_numer_denom()
-        return self.where(has_sign(above, -1, 1) | has_sign(below, 0)).point()
+        return self.where(any_of([has_sign(above, -1, 1), has_sign(below, 0)])).point()
 
     def shortened(self, condition: Boolean) -> Boolean:
         """Return a short condition that means the same on the domain."""
@@ -110,15 +108,7 @@ class Scope:
     def _runs(self) -> list[list[Cell]]:
         """Return the longest runs of adjacent cells in the scope, which has one symbol."""
         ((symbol, bounds),) = self.domain.box.items()
-        wanted = (*self.conditions, *self.domain.rest)
-        zeros = [p for e in {e for c in wanted for e in expressions_in(c)} for p in _along_line(e, symbol)[0]]
-
-        def inside(cell: Cell) -> bool:
-            point = cell.sample()
-            return all(fold(c, lambda e, signs: _along_line(e, symbol)[1](point) in signs, all, any) for c in wanted)
-
-        cells = Line(Field([symbol])).cells(zeros, bounds)
-        return [list(run) for within, run in groupby(cells, inside) if within]
+        return list(runs_where((*self.conditions, *self.domain.rest), symbol, bounds))
 
 
 @lru_cache(maxsize=1024)
@@ -128,17 +118,6 @@ def _point(scope: Scope) -> Point | None:
     if len(scope.domain.symbols) == 1:
         return next(scope.points(), None)
     return scope.domain.point(*scope.conditions, seconds=SECONDS)
-
-
-@lru_cache(maxsize=1024)
-def _along_line(formula: sympy.Expr, symbol: sympy.Symbol) -> tuple[list[fmpz_poly], Callable[[Real], int | None]]:
-    """Return polynomials that are 0 wherever a formula can change sign, and its sign at a point."""
-    if linear := linear_root(formula):
-        root, slope = to_real(linear[0]), linear[1]
-        return [root.minimal_polynomial()], lambda point: slope * point.compare(root)
-    line = Line(Field([symbol, formula]))
-    element = line.field.element(formula)
-    return line.zeros([element]), lambda point: line.sign(element, point)
 
 
 def _numbers_in(cell: Cell) -> Iterator[sympy.Expr]:

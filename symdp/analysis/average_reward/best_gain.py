@@ -3,7 +3,7 @@
 Howard's policy iteration finds it, in models with any number of closed classes.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 from time import monotonic
@@ -14,7 +14,7 @@ from sympy.logic.boolalg import Boolean
 from symdp.algebra.numbers.building import conjunction, piecewise
 from symdp.algebra.numbers.field import Point, normal, sign
 from symdp.algebra.signs.bounds import Bounds
-from symdp.algebra.signs.conditions import has_sign
+from symdp.algebra.signs.conditions import any_of, has_sign, negation
 from symdp.algebra.signs.domain import Domain
 from symdp.algebra.signs.line import runs_where, span
 from symdp.algebra.signs.readable import readable
@@ -32,9 +32,9 @@ from symdp.analysis.average_reward.equations import (
 from symdp.analysis.average_reward.gain_and_bias import long_run
 from symdp.analysis.end_components import closed_classes
 from symdp.analysis.result import Actions, ControlResult, Cover, Values
-from symdp.analysis.solver.cells import CellSolver, Solution, own_points
+from symdp.analysis.solver.cells import CellSolver, Solution
 from symdp.analysis.solver.continuation import Continuation, Stretch, same_values, widest
-from symdp.analysis.solver.cover import SECONDS, cover, deadline_after
+from symdp.analysis.solver.cover import SECONDS, deadline_after, needed, solutions_over
 from symdp.analysis.solver.improvement import Choice, Improved, chain_of
 from symdp.errors import SymdpError, UndecidedError
 from symdp.model.labels import LabelMap, LazyMap, State
@@ -210,12 +210,7 @@ def gain_over(question: Question, symbol: sympy.Symbol, bounds: Bounds) -> Piece
 def gain_regions(question: Question, deadline: float) -> GainRegions:
     question = without_discount(question)
     domain, solver = question.domain, _GainSolver(question.mdp, question.minimize)
-
-    def answer_near(point: Point) -> tuple[Solution, Boolean]:
-        solution = solver.near(point) if point else solver.at(point)
-        return solution, readable(domain.novelty(solution.recorder.condition()), domain, (deadline - monotonic()) / 4)
-
-    cells, undecided = cover(domain, answer_near, deadline)
+    cells, undecided = solutions_over(domain, solver, deadline)
     groups: list[tuple[Solution, list[Boolean], Point]] = []
     for solution, cell, point in cells:
         wider = ((known, parts) for known, parts, there in groups if solver.lost(there) <= solver.lost(point))
@@ -225,18 +220,15 @@ def gain_regions(question: Question, deadline: float) -> GainRegions:
         else:
             parts.append(cell)
     found = [GainRegion(*_found(solution), _union(parts, domain, deadline), point) for solution, parts, point in groups]
-    witnesses = own_points([region.condition for region in found], domain, deadline)
-    needed = [replace(found[k], witness=point or found[k].witness) for k, point in witnesses.items()]
-    ranks = question.mdp.actions
-    needed.sort(key=lambda region: [ranks[state].index(region.policy.action(state)) for state in region.policy])
-    return GainRegions(question.mdp, question.at, question.minimize, domain.condition, undecided, tuple(needed))
+    kept = needed(found, question, deadline)
+    return GainRegions(question.mdp, question.at, question.minimize, domain.condition, undecided, kept)
 
 
 def _union(parts: list[Boolean], domain: Domain, deadline: float) -> Boolean:
     if len(parts) == 1:
         return parts[0]
-    union = sympy.Or(*parts)
-    return readable(union, domain, deadline - monotonic()) if domain.may(~union) else sympy.true
+    union = any_of(parts)
+    return readable(union, domain, deadline - monotonic()) if domain.may(negation(union)) else sympy.true
 
 
 def _serves(known: Solution, other: Solution, cell: Domain) -> bool:

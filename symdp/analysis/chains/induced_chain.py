@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
+from typing import TypeVar
 
 import sympy
 from sympy.logic.boolalg import Boolean
 
+from symdp.algebra.linear.least_norm import Vector as Vector
+from symdp.algebra.linear.least_norm import combination
 from symdp.algebra.linear.solving import solve_fixed_point
+from symdp.algebra.numbers.field import Field
 from symdp.algebra.numbers.quotient import ONE, ZERO, Element, dot
 from symdp.algebra.signs.domain import Domain
 from symdp.analysis.boundary import Boundary, Zeros, ends_of
@@ -18,7 +22,8 @@ from symdp.model.labels import LazyMap
 from symdp.model.question import Question
 
 Graph = Sequence[Collection[int]]
-Vector = Mapping[int, Element]  # sparse
+
+_Node = TypeVar("_Node")
 
 
 def in_reach(graph: Graph, sources: Iterable[int]) -> set[int]:
@@ -30,6 +35,19 @@ def in_reach(graph: Graph, sources: Iterable[int]) -> set[int]:
         reached.update(new)
         pending += new
     return reached
+
+
+def discounted_visits(
+    field: Field, rows: Mapping[_Node, Mapping[_Node, Element]], start: Mapping[_Node, Element], discount: Element = ONE
+) -> dict[_Node, Element]:
+    """Return the d with d = start + discount · d P, over the states that have ``rows``. A step to another one ends."""
+    place = {i: k for k, i in enumerate(rows)}
+    columns: list[dict[int, Element]] = [{} for _ in place]
+    for k, row in enumerate(rows.values()):
+        for j in row.keys() & place.keys():
+            columns[place[j]][k] = row[j]
+    solved = solve_fixed_point(field, discount, columns, [start.get(i, ZERO) for i in place])
+    return dict(zip(place, solved, strict=True))
 
 
 class InducedChain:
@@ -68,13 +86,7 @@ class InducedChain:
 
     def visits(self, start: Vector, within: Iterable[int], discount: Element = ONE) -> Vector:
         """Return Σ_t discount^t Pr(S_t = j) for each j within a set, counted until the set is left."""
-        place = {i: k for k, i in enumerate(within)}
-        columns: list[dict[int, Element]] = [{} for _ in place]
-        for i, k in place.items():
-            for j in self.rows[i].keys() & place.keys():
-                columns[place[j]][k] = self.rows[i][j]
-        solved = solve_fixed_point(self.field, discount, columns, [start.get(i, ZERO) for i in place])
-        return dict(zip(place, solved, strict=True))
+        return discounted_visits(self.field, {i: self.rows[i] for i in within}, start, discount)
 
     def totals(self, paid: Vector, within: Collection[int]) -> list[Element]:
         """Return the expected sum of what each state pays, up to and including the first one outside a set."""
@@ -83,11 +95,7 @@ class InducedChain:
 
     def step(self, distribution: Vector) -> Vector:
         """Return d P."""
-        arriving: dict[int, list[tuple[Element, Element]]] = {}
-        for i, weight in distribution.items():
-            for j, p in self.rows[i].items():
-                arriving.setdefault(j, []).append((weight, p))
-        return {j: dot(pairs) for j, pairs in arriving.items()}
+        return combination((weight, self.rows[i]) for i, weight in distribution.items())
 
     def stationary(self, members: list[int]) -> Vector:
         """Return a closed class's d = d P: the shares of the visits in a round trip from one of its states."""

@@ -10,12 +10,11 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from symdp.algebra.linear.components import strong_components
-from symdp.algebra.linear.solving import solve_fixed_point
 from symdp.algebra.numbers.quotient import ONE, ZERO, Element
-from symdp.algebra.signs.conditions import has_sign
+from symdp.algebra.signs.conditions import any_of, has_sign
 from symdp.analysis.arguments import Start, read_count, with_start
 from symdp.analysis.chains.hitting import Hitting, hitting, times_to
-from symdp.analysis.chains.induced_chain import Graph, InducedChain, Vector, in_reach, total
+from symdp.analysis.chains.induced_chain import Graph, InducedChain, Vector, discounted_visits, in_reach, total
 from symdp.analysis.chains.on_policy import OnPolicyDistribution, on_policy
 from symdp.analysis.end_components import closed_classes, marks_in_reach
 from symdp.analysis.result import PolicyResult, Values, conditions_on
@@ -241,7 +240,7 @@ class Chain(_OfChain):
         if any(p.free_symbols for p in (self.mdp.start or {}).values()):
             needed += self._start_conditions()
         if self.mdp.start and walk.symbols and self._imbalances:
-            needed.append(sympy.Or(*(has_sign(walk.tables.shown(gap), -1, 1) for gap in self._imbalances)))
+            needed.append(any_of(has_sign(walk.tables.shown(gap), -1, 1) for gap in self._imbalances))
         return conditions_on(walk.range_where(differs, *needed), walk.symbols | self.mdp.gamma.free_symbols)
 
     def _start_conditions(self) -> Iterator[Boolean]:
@@ -329,17 +328,13 @@ def _periods(graph: Graph) -> tuple[dict[int, int], dict[int, int]]:
 def _phases(walk: InducedChain, depths: Mapping[int, int], period: int) -> list[Element]:
     """Return, for each k, the probability of ending up in a closed class with depth - time = k modulo its period."""
     transient = [i for i in walk.transient if i in walk.reached]
-    place = {pair: n for n, pair in enumerate(product(transient, range(period)))}  # a state, and the time modulo d
-    columns: list[dict[int, Element]] = [{} for _ in place]
-    for (i, time), n in place.items():
-        for j, p in walk.rows[i].items():
-            if (j, 0) in place:
-                columns[place[j, (time + 1) % period]][n] = p
-    right = [walk.start.get(i, ZERO) if time == 0 else ZERO for i, time in place]
+    pairs = product(transient, range(period))  # a state, and the time modulo the period
+    rows = {(i, time): {(j, (time + 1) % period): p for j, p in walk.rows[i].items()} for i, time in pairs}
+    start = {(i, 0): p for i, p in walk.start.items()}
     arrivals: list[list[Element]] = [[] for _ in range(period)]
     for j in depths.keys() & walk.start.keys():
         arrivals[depths[j] % period].append(walk.start[j])
-    for (i, time), visits in zip(place, solve_fixed_point(walk.field, ONE, columns, right), strict=True):
+    for (i, time), visits in discounted_visits(walk.field, rows, start).items():
         for j in depths.keys() & walk.rows[i].keys():
             arrivals[(depths[j] - time - 1) % period].append(visits * walk.rows[i][j])
     return list(map(total, arrivals))

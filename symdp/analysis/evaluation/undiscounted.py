@@ -11,7 +11,7 @@ from symdp.algebra.linear.components import strong_components
 from symdp.algebra.linear.solving import solve_fixed_point
 from symdp.algebra.numbers.field import Field
 from symdp.algebra.numbers.quotient import ONE, Element
-from symdp.algebra.signs.conditions import has_sign
+from symdp.algebra.signs.conditions import all_of, any_of, has_sign, negation, parts_of
 from symdp.algebra.signs.domain import Domain
 from symdp.analysis.boundary import Boundary, Zeros, ends_of
 from symdp.analysis.end_components import approach, closed_classes, marks_in_reach
@@ -63,7 +63,7 @@ class TotalReward:
             return evident
         field = self._tables.field
         gain = field.to_sympy(gain_of_class(field, self._chain, members))
-        return Drift(sympy.And(*(has_sign(r, 0) for r in payments)), has_sign(gain, 1), has_sign(gain, -1))
+        return Drift(all_of(has_sign(r, 0) for r in payments), has_sign(gain, 1), has_sign(gain, -1))
 
     @cached_property
     def _finite(self) -> Sequence[Element]:
@@ -85,15 +85,15 @@ class TotalReward:
             return self._tables.field.to_sympy(finite())
         branches, rest = [], self._domain
         for value, condition in (
-            (None, sympy.And(*(drift.idle for drift in drifts))),
-            (sympy.oo, sympy.And(*(drift.idle | drift.rises for drift in drifts))),
-            (-sympy.oo, sympy.And(*(drift.idle | drift.falls for drift in drifts))),
+            (None, all_of(drift.idle for drift in drifts)),
+            (sympy.oo, all_of(any_of([drift.idle, drift.rises]) for drift in drifts)),
+            (-sympy.oo, all_of(any_of([drift.idle, drift.falls]) for drift in drifts)),
             (sympy.nan, sympy.true),
         ):
             if condition is not sympy.false and rest.may(condition):
                 shown = self._tables.field.to_sympy(finite()) if value is None else value
                 branches.append((shown, _pruned(condition, rest)))
-                rest = rest.where(~condition)
+                rest = rest.where(negation(condition))
         *cases, (last, _) = branches
         return sympy.Piecewise(*cases, (last, True), evaluate=False) if cases else last
 
@@ -138,7 +138,7 @@ class TotalReward:
 
 def _pruned(condition: Boolean, domain: Domain) -> Boolean:
     """Drop the alternatives that an earlier branch has taken."""
-    return sympy.Or(*(part for part in sympy.Or.make_args(condition) if domain.may(part)))
+    return any_of(filter(domain.may, parts_of(sympy.Or, condition)))
 
 
 def _surely_pays(drifts: frozenset[Drift]) -> bool:

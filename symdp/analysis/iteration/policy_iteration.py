@@ -120,10 +120,8 @@ def policy_iteration(
     [('now', 2), ('wait', 10)]
     """
     question = instantiate(mdp, "uniform" if policy is None else policy, at=at, gamma=gamma, minimize=minimize)
-    if is_average(criterion):
+    if is_average(criterion, reference):
         return gain_iteration(question, reference)
-    if reference is not None:
-        raise SymdpError('reference: only criterion="average" has a reference state')
     model, (current,) = question.mdp, question.policies
     rounds: list[Round] = []
     conditions: Boolean = sympy.true

@@ -7,9 +7,9 @@ one action over another is then always within γ times the interval's length of 
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cmp_to_key, partial
+from functools import partial
 from itertools import islice
-from typing import Any, Literal
+from typing import Literal
 
 import sympy
 
@@ -17,7 +17,7 @@ from symdp.algebra.numbers.quotient import ZERO, Element
 from symdp.analysis.iteration.scheme import IterationScheme, SweepResult
 from symdp.analysis.iteration.value_tables import Backups, Column
 from symdp.analysis.optimality.optimal_values import Optimum, solve
-from symdp.analysis.result import is_formula
+from symdp.analysis.result import ascending, is_formula
 from symdp.errors import SymdpError
 from symdp.model.labels import Action, State
 from symdp.wording import names
@@ -62,7 +62,7 @@ class _Search:
     def __init__(self, scheme: IterationScheme, optimum: Optimum) -> None:
         self._scheme, self._backups = scheme, scheme.backups
         self._tables, self._field = scheme.backups.tables, scheme.backups.tables.field
-        self._key: Any = cmp_to_key(self._order)
+        self._key = ascending(self._field)
         self._optimal = {
             i: optimum.actions[state]
             for i, state in enumerate(self._tables.states)
@@ -70,9 +70,6 @@ class _Search:
         }
         self._limit = _limit_of(scheme, self._backups)
         self._gap = min((self._lead(i) for i in self._optimal), key=self._key)
-
-    def _order(self, first: Element, second: Element) -> int:
-        return self._field.sign(first - second)
 
     def _lead(self, i: int) -> Element:
         """Return by how much the best optimal action is ahead of the best other one, in the limit."""

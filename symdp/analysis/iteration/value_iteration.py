@@ -275,10 +275,8 @@ def iterate(
     """
     question = instantiate(mdp, *([] if policy is None else [policy]), at=at, gamma=gamma, minimize=minimize)
     table = finite_table(question, initial, "initial")
-    if is_average(criterion):
+    if is_average(criterion, reference):
         return relative_iteration(question, table, reference, in_place)
-    if reference is not None:
-        raise SymdpError('reference: only criterion="average" has a reference state')
     followed = None if policy is None else question.policies[0]
     return Iteration(
         IterationScheme(question.mdp, followed, question.at, table, _order(question.mdp, in_place), question.minimize)

@@ -14,7 +14,7 @@ from symdp.analysis.backup import backup
 from symdp.analysis.envelope import Envelope, Envelopes, extremum, options_of
 from symdp.analysis.iteration.greedy import greedy
 from symdp.analysis.iteration.leaps import Affine, leap
-from symdp.analysis.result import PAIR, Actions, ActionValues, Values, is_formula
+from symdp.analysis.result import PAIR, Actions, ActionValues, Values, is_formula, refuse_cases
 from symdp.analysis.tables import Chain, Step, Tables
 from symdp.errors import LimitError, SymdpError, UndecidedError
 from symdp.model.labels import Action, LabelMap, LazyMap, State
@@ -154,8 +154,7 @@ def _nested(expression: sympy.Expr, parts: Iterable[Envelope | _Nested]) -> _Nes
 
 def greedy_actions(mdp: MDP, table: Values, minimize: bool, conditions: Boolean) -> Actions:
     """Return every greedy action for a table that may hold infinities. Some action must be greedy throughout."""
-    if any(value.has(sympy.Piecewise) for value in table.values()):
-        raise SymdpError("at γ = 1, whether the values are finite depends on the parameters; give them values")
+    refuse_cases(table.values())
     if not all(map(is_formula, table.values())):
         policy = greedy(mdp, table, minimize=minimize)
         return LabelMap((state, tuple(policy.get(state, ()))) for state in mdp.states)

@@ -10,16 +10,16 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from symdp.algebra.linear.least_norm import Vector, combination, independent, inner, solve_least_norm
-from symdp.algebra.linear.solving import solve_fixed_point, solve_linear
+from symdp.algebra.linear.solving import solve_linear
 from symdp.algebra.numbers.field import factors, normal
 from symdp.algebra.numbers.quotient import ONE, ZERO, Element, are_rational
-from symdp.algebra.signs.conditions import has_sign
+from symdp.algebra.signs.conditions import all_of, has_sign
 from symdp.algebra.signs.domain import Domain
 from symdp.algebra.signs.hurwitz import roots_to_the_right
 from symdp.algebra.signs.readable import readable
 from symdp.analysis.arguments import Start, domain_with, with_start
 from symdp.analysis.backup import action_value, expectation
-from symdp.analysis.chains.induced_chain import InducedChain, in_reach, total
+from symdp.analysis.chains.induced_chain import InducedChain, discounted_visits, in_reach, total
 from symdp.analysis.chains.on_policy import on_policy
 from symdp.analysis.end_components import closed_classes
 from symdp.analysis.evaluation.values import evaluate
@@ -102,7 +102,7 @@ class Approximation(PolicyResult):
         if self._surely_stable:
             return sympy.true
         z, parts = self.characteristic
-        condition = sympy.And(*(roots_to_the_right(factor, z) for factor, _ in parts))
+        condition = all_of(roots_to_the_right(factor, z) for factor, _ in parts)
         domain = Domain(condition.free_symbols, [conditions_on(self._range, condition.free_symbols)])
         return readable(condition, domain) if condition.free_symbols else condition
 
@@ -230,19 +230,14 @@ class _Fit:
 
     def _with_past(self, fresh: Mapping[int, Vector]) -> Mapping[int, Vector]:
         """Return the expected eligibility traces z = μ x + γλ Pᵀ z, given μ x."""
-        place = {i: k for k, i in enumerate(in_reach([step.successors for step in self._chain], fresh))}
-        columns: list[dict[int, Element]] = [{} for _ in place]
-        for i, k in place.items():
-            for j, p in self._chain[i].successors.items():
-                columns[place[j]][k] = p
+        graph = [step.successors for step in self._chain]
+        rows = {i: graph[i] for i in in_reach(graph, fresh)}
         decay = self._tables.discount * self._field.element(self._lam)
-        if decay == ONE and closed_classes(
-            [step.successors if i in place else () for i, step in enumerate(self._chain)]
-        ):
+        if decay == ONE and closed_classes([rows.get(i, ()) for i in range(len(graph))]):
             raise SymdpError("at γ = λ = 1 the traces grow without bound, since some episodes never end")
-        rights = ([fresh.get(i, {}).get(k, ZERO) for i in place] for k in range(self._size))
-        solved = [solve_fixed_point(self._field, decay, columns, right) for right in rights]
-        return {i: {k: column[n] for k, column in enumerate(solved)} for i, n in place.items()}
+        starts = ({i: x.get(k, ZERO) for i, x in fresh.items()} for k in range(self._size))
+        solved = [discounted_visits(self._field, rows, start, decay) for start in starts]
+        return {i: {k: column[i] for k, column in enumerate(solved)} for i in rows}
 
     def _equations(self, method: str) -> tuple[list[Vector], Vector, Iterable[Vector]]:
         """Return A, b, and the directions in which the updates can move the weights."""

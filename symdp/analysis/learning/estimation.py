@@ -136,8 +136,6 @@ def estimate(
     """
     read = read_episodes(episodes)
     steps = Counter(step for episode in read for step in episode.steps)
-    if not steps:
-        raise SymdpError("episodes: there is not one step to learn from")
     counts: Counter[tuple[State, Action]] = Counter()
     visits: Counter[State] = Counter()
     for (state, action, _, _), n in steps.items():
@@ -161,7 +159,7 @@ def estimate(
     return _estimate(question.mdp, read, ordered, _untried(model, actions))
 
 
-def read_episodes(episodes: object) -> tuple[Trajectory, ...]:
+def read_episodes(episodes: object, most_steps: int = MAX_STEPS) -> tuple[Trajectory, ...]:
     if isinstance(episodes, str | bytes | Mapping | Trajectory) or not isinstance(episodes, Iterable):
         raise SymdpError(f"episodes: expected a list of episodes, each S0, A0, R1, S1, ..., not {episodes!r:.80}")
     read, size = [], 0
@@ -172,8 +170,10 @@ def read_episodes(episodes: object) -> tuple[Trajectory, ...]:
             places = ((fault.place.replace("trajectory", f"episode {k + 1}"), fault.cause) for fault in error.faults)
             raise ModelError(*(Fault(place, cause, ("episodes", k)) for place, cause in places)) from None
         size += len(read[-1].actions) or 1
-        if size > MAX_STEPS:
-            raise LimitError(f"episodes: the limit is {MAX_STEPS:,} steps in all")
+        if size > most_steps:
+            raise LimitError(f"episodes: the limit is {most_steps:,} steps in all")
+    if not any(episode.actions for episode in read):
+        raise SymdpError("episodes: there is not one step to learn from")
     return tuple(read)
 
 

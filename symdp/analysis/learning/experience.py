@@ -197,13 +197,7 @@ def _read_walks(episodes: Iterable[Iterable[object]]) -> tuple[tuple[Trajectory,
 
     if isinstance(episodes, Iterable) and not isinstance(episodes, str | bytes | Mapping | Trajectory):
         episodes = [up_to_last_state(*pair) for pair in enumerate(islice(episodes, MAX_STEPS + 1))]
-    walks = read_episodes(episodes)
-    steps = sum(len(walk.actions) or 1 for walk in walks)
-    if steps > MAX_STEPS:
-        raise LimitError(f"episodes: the limit is {MAX_STEPS:,} steps in all")
-    if not any(walk.actions for walk in walks):
-        raise SymdpError("episodes: there is not one step to learn from")
-    return walks, last_actions
+    return read_episodes(episodes, MAX_STEPS), last_actions
 
 
 def _given_entries(

@@ -1,7 +1,7 @@
 """The optimal policies over several parameters."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from time import monotonic
 from typing import Literal, overload
 
@@ -13,8 +13,8 @@ from symdp.algebra.signs.readable import readable
 from symdp.analysis.arguments import is_average
 from symdp.analysis.average_reward.best_gain import GainRegions, gain_regions
 from symdp.analysis.result import Actions, Cover, Values, infinite_total
-from symdp.analysis.solver.cells import CellSolver, Solution, own_points
-from symdp.analysis.solver.cover import SECONDS, cover, deadline_after, progress
+from symdp.analysis.solver.cells import CellSolver
+from symdp.analysis.solver.cover import SECONDS, deadline_after, needed, progress, solutions_over
 from symdp.model.labels import LabelMap
 from symdp.model.mdp import MDP, Number
 from symdp.model.policy import Policy
@@ -111,13 +111,8 @@ def regions(
     question = instantiate(mdp, at=at, gamma=gamma, minimize=minimize)
     if is_average(criterion):
         return gain_regions(question, deadline)
-    domain, solver = question.domain, CellSolver(question.mdp, question.minimize)
-
-    def answer_near(point: Point) -> tuple[Solution, Boolean]:
-        solved = solver.near(point)
-        return solved, readable(domain.novelty(solved.recorder.condition()), domain, (deadline - monotonic()) / 4)
-
-    cells, undecided = cover(domain, answer_near, deadline)
+    domain = question.domain
+    cells, undecided = solutions_over(domain, CellSolver(question.mdp, question.minimize), deadline)
     progress.info("shortening the conditions")
     found: list[Region] = []
     for solved, cell, point in cells:
@@ -127,8 +122,5 @@ def regions(
         witness = twins[0].witness if twins else LabelMap(point, "parameter")
         found = [region for region in found if all(region is not twin for twin in twins)]
         found.append(Region(solved.policy, condition, solved.v, witness, LabelMap(actions)))
-    witnesses = own_points([region.condition for region in found], domain, deadline)
-    needed = [replace(found[k], witness=point or found[k].witness) for k, point in witnesses.items()]
-    ranks = question.mdp.actions
-    needed.sort(key=lambda region: [ranks[state].index(region.policy.action(state)) for state in region.policy])
-    return Regions(question.mdp, question.at, question.minimize, domain.condition, undecided, tuple(needed))
+    kept = needed(found, question, deadline)
+    return Regions(question.mdp, question.at, question.minimize, domain.condition, undecided, kept)

@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import sympy
 
-from symdp.algebra.numbers.field import Field, Point, normal, sign
-from symdp.algebra.signs.bounds import Bounds
+from symdp.algebra.numbers.field import Point, normal, sign
 from symdp.algebra.signs.conditions import expressions_in, holds
-from symdp.algebra.signs.line import Cell, Line, runs_where, span
+from symdp.algebra.signs.line import Cell, cut_by, runs_where, span
 from symdp.analysis.boundary import Boundary
 from symdp.analysis.evaluation.values import evaluate
 from symdp.analysis.optimality.over_parameter import range_of, varying
@@ -106,7 +105,7 @@ def best_parameter(
     cuts += (e for s in start if general[s].is_Piecewise for _, c in general[s].args for e in expressions_in(c))
     candidates: list[_Candidate] = []
     for run in runs_where(question.domain.rest, symbol, range_of(question, symbol, between)):
-        for cell in _cut(span(run[0], run[-1]), symbol, cuts):
+        for cell in cut_by(cuts, symbol, span(run[0], run[-1])):
             if cell.is_point:
                 value = cell.sample().to_sympy()
                 candidates.append(_Candidate(worth_at(value), value, sympy.FiniteSet(value)))
@@ -146,11 +145,6 @@ def _branch(value: sympy.Expr, point: Point) -> sympy.Expr:
     return next(formula for formula, c in value.args if holds(c, point)) if value.is_Piecewise else value
 
 
-def _cut(bounds: Bounds, symbol: sympy.Symbol, expressions: list[sympy.Expr]) -> Iterator[Cell]:
-    line = Line(Field([symbol, *expressions]))
-    return line.cells(line.zeros(map(line.field.element, expressions)), bounds)
-
-
 def _within(formula: sympy.Expr, symbol: sympy.Symbol, cell: Cell) -> Iterator[_Candidate]:
     """Yield the stationary points of a formula in an open cell, and its limits at the ends."""
     bounds = span(cell, cell)
@@ -158,7 +152,7 @@ def _within(formula: sympy.Expr, symbol: sympy.Symbol, cell: Cell) -> Iterator[_
         yield _Candidate(formula, cell.sample().to_sympy(), bounds.to_sympy())
         return
     slope = normal(formula.diff(symbol))
-    parts = list(_cut(bounds, symbol, [slope]))
+    parts = list(cut_by([slope], symbol, bounds))
     for value in (part.sample().to_sympy() for part in parts if part.is_point):
         yield _Candidate(normal(formula.xreplace({symbol: value})), value, sympy.FiniteSet(value))
     for end, part, outward in ((bounds.low, parts[0], -1), (bounds.high, parts[-1], 1)):

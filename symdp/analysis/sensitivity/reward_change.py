@@ -8,7 +8,7 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from symdp.algebra.numbers.field import Point, normal
-from symdp.algebra.signs.conditions import has_sign, negation
+from symdp.algebra.signs.conditions import all_of, any_of, has_sign, negation
 from symdp.algebra.signs.domain import Domain
 from symdp.algebra.signs.readable import readable
 from symdp.analysis.boundary import Boundary, ends_of
@@ -135,12 +135,12 @@ class RewardChange(Result):
                 "whether the optimal actions stay the same was not decided in time; "
                 "allow more seconds, or fix some symbols"
             )
-        condition: Boolean = sympy.Or(*(cell & kept for kept, cell, _ in cells))
+        condition = any_of(all_of([cell, kept]) for kept, cell, _ in cells)
         if not rest.may(negation(condition), seconds=seconds() / 3):
             return sympy.true
         possible = rest.may(condition, seconds=seconds() / 2)
         condition = readable(condition, rest, seconds()) if possible else sympy.false
-        return condition | sure if self._domain.may(sure) else condition
+        return any_of([condition, sure]) if self._domain.may(sure) else condition
 
 
 def _optimal_pairs(solved: Solution) -> list[bool]:
@@ -156,13 +156,14 @@ def _kept_near(old: CellSolver, new: CellSolver, point: Point) -> tuple[Boolean,
     optimal = _optimal_pairs(before)
     if old.mdp.gamma == 1:
         after = new.near(point)
-        return sympy.S(optimal == _optimal_pairs(after)), before.recorder.condition() & after.recorder.condition()
+        kept = sympy.S(optimal == _optimal_pairs(after))
+        return kept, all_of([before.recorder.condition(), after.recorder.condition()])
     # The old policy's new values must tie with every old optimal action and beat every other: no need to solve again.
     tables, _ = new.tables_at(point)
     values = tables.values(tables.chain(before.policy))
     gaps = (tables.backup(step, values) - values[i] for i, row in enumerate(tables.steps) for step in row.values())
     tests = (has_sign(tables.field.to_sympy(gap), 0 if tied else -1) for gap, tied in zip(gaps, optimal, strict=True))
-    return sympy.And(*tests), before.recorder.condition()
+    return all_of(tests), before.recorder.condition()
 
 
 def change_rewards(

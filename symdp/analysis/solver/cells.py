@@ -1,18 +1,11 @@
 """The optimum at one point, and on the cell of parameter values around it."""
 
-from collections.abc import Sequence
-from contextlib import suppress
 from functools import cached_property
-from time import monotonic
 
 import sympy
-from sympy.logic.boolalg import Boolean
 
-from symdp.algebra.limits import time_limit
 from symdp.algebra.numbers.field import Point, sign
 from symdp.algebra.numbers.quotient import ONE
-from symdp.algebra.signs.conditions import negation
-from symdp.algebra.signs.domain import Domain
 from symdp.algebra.signs.line import Cell
 from symdp.algebra.signs.recorder import SignRecorder
 from symdp.analysis.result import Actions, Values
@@ -20,7 +13,6 @@ from symdp.analysis.solver.first_policy import FEWEST_STATES, guess
 from symdp.analysis.solver.improvement import Choice, Improved, improve
 from symdp.analysis.solver.total_reward import is_finite, order, q_total, total_optimum
 from symdp.analysis.tables import Step, Tables
-from symdp.errors import UndecidedError
 from symdp.model.labels import Action, LabelMap, LazyMap
 from symdp.model.mdp import MDP
 from symdp.model.policy import Policy, deterministic
@@ -117,19 +109,3 @@ class CellSolver:
         else:
             hint = self.at(point).choice
         return self.solution(tables, recorder, hint)
-
-
-def own_points(conditions: Sequence[Boolean], domain: Domain, deadline: float) -> dict[int, Point | None]:
-    """Return the regions that the others do not cover, by number, each with a point of its own if there was time."""
-    kept: dict[int, Point | None] = dict.fromkeys(range(len(conditions)))
-    for k, condition in enumerate(conditions):
-        if monotonic() < deadline:
-            with suppress(UndecidedError), time_limit(deadline - monotonic()):
-                alone = [condition, *(negation(conditions[j]) for j in kept if j != k)]
-                seconds = (deadline - monotonic()) / 2
-                point = domain.interior().point(*alone, seconds=seconds) or domain.point(*alone, seconds=seconds)
-                if point is None:
-                    del kept[k]
-                else:
-                    kept[k] = LabelMap(point, "parameter")
-    return kept
