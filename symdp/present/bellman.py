@@ -8,10 +8,10 @@ from symdp.present.parts.values import factor
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Equations, Report, Table, paragraph
 from symdp.typeset.document.style import Style
-from symdp.typeset.formula.build import ONE, ZERO, add, signed, times
+from symdp.typeset.formula.build import ONE, ZERO, add, negative, times
 from symdp.typeset.formula.compound import Matrix, Relation, equation
 from symdp.typeset.formula.from_sympy import formula, formula_source
-from symdp.typeset.formula.names import Label, applied, name
+from symdp.typeset.formula.names import applied, name
 from symdp.typeset.formula.nodes import Atom, Node
 from symdp.typeset.formula.printers import ASCII
 
@@ -36,7 +36,7 @@ def matrix_form(system: LinearSystem, unknowns: Sequence[Node | None], vector: A
         weight = gamma * dict(system.successors[i]).get(j, 0)
         if i != j or weight == 0 or not gamma.free_symbols:
             return formula(int(i == j) - weight, gamma)
-        return add([ONE, times(signed(True, ONE), formula(weight, gamma))])
+        return add([ONE, times(negative(ONE), formula(weight, gamma))])
 
     matrix = Matrix(tuple(tuple(entry(i, j) for j in kept) for i in kept), name("A"))
     rewards = Matrix(tuple((formula(system.b[i], gamma),) for i in kept), name("b"))
@@ -46,7 +46,7 @@ def matrix_form(system: LinearSystem, unknowns: Sequence[Node | None], vector: A
 @report.register
 def _report(system: LinearSystem, style: Style) -> Report:
     if not system.unknowns:
-        return Report((paragraph("There are no equations: every state is terminal."),), Table((Label("unknown"),), ()))
+        return Report((paragraph("There are no equations: every state is terminal."),), Table.of(("unknown",), ()))
     head = name(system.unknowns[0].name[0])
     unknowns = [
         applied(head, *(label if isinstance(label, tuple) and ASCII.write(head) == "q" else [label]), meaning=symbol)
@@ -57,7 +57,7 @@ def _report(system: LinearSystem, style: Style) -> Report:
     if len(unknowns) <= MOST_UNKNOWNS_IN_A_MATRIX:
         blocks += [paragraph("In matrix form,"), Equations((matrix_form(system, unknowns, head),))]
     rows = tuple((line.sides[0], line.sides[1]) for line in lines)
-    return Report(tuple(blocks), Table((Label("unknown"), Label("equals")), rows))
+    return Report(tuple(blocks), Table.of(("unknown", "equals"), rows))
 
 
 @data.register

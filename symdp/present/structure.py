@@ -64,7 +64,7 @@ def _table(found: Structure, style: Style) -> Table:
         (Label.of(state), numbers[state], *(Label("yes" if state in members else "no") for members in sets))
         for state in shown(found.mdp.states, style)
     )
-    return Table(tuple(map(Label, ("state", "class", *_SETS))), rows)
+    return Table.of(("state", "class", *_SETS), rows)
 
 
 @data.register

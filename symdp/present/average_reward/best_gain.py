@@ -39,7 +39,7 @@ def _report(result: BestGain, style: Style) -> Report:
     )
     values = by_state(mdp.states, {"gain": result.gain, "relative": result.relative}, mdp.gamma, style)
     rows = tuple((*row, action_list(result.actions[s])) for s, row in zip(mdp.states, values.rows, strict=False))
-    return Report(blocks, Table((*values.header, Label("actions")), rows))
+    return Report(blocks, Table.of((*values.header, "actions"), rows))
 
 
 @data.register

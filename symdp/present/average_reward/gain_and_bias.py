@@ -21,7 +21,7 @@ from symdp.typeset.formula.build import add
 from symdp.typeset.formula.compound import Relation
 from symdp.typeset.formula.escape import label_text
 from symdp.typeset.formula.from_sympy import formula, formula_source
-from symdp.typeset.formula.names import Label, applied, name
+from symdp.typeset.formula.names import applied, name
 
 
 def _gain_and_bias(result: LongRun, style: Style) -> tuple[list[Block], Table]:
@@ -29,7 +29,7 @@ def _gain_and_bias(result: LongRun, style: Style) -> tuple[list[Block], Table]:
     blocks = [*equations(name("g"), result.gain, gamma, style), *equations(name("h"), result.bias, gamma, style)]
     table = by_state(result.mdp.states, columns, gamma, style)
     header = ("state", "gain", "gain decimal", "bias", "bias decimal")
-    return blocks, table if style.digits is None else Table(tuple(map(Label, header)), table.rows)
+    return blocks, table if style.digits is None else Table.of(header, table.rows)
 
 
 @report.register

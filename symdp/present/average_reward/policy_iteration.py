@@ -44,7 +44,7 @@ def _round_table(mdp: MDP, each: GainRound, style: Style) -> list[Block]:
             rows.append((*opening, Label.of(action), *(value_cell(x, mdp.gamma, style) for x in tests), mark))
             opening = [Label("")] * 3
     header = Label("state"), G, H, Label("action"), *([] if level else [Label("gain ahead")]), Q, Label("")
-    return with_rest(Table(header, tuple(rows)), sum(map(len, mdp.actions.values())), "action")
+    return with_rest(Table.of(header, rows), sum(map(len, mdp.actions.values())), "action")
 
 
 @report.register

@@ -20,7 +20,7 @@ from symdp.present.working.writing import Writer
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Equations, Report, Table, paragraph
 from symdp.typeset.document.style import Style
-from symdp.typeset.formula.build import add, signed
+from symdp.typeset.formula.build import minus
 from symdp.typeset.formula.compound import Relation, equation
 from symdp.typeset.formula.escape import label_text
 from symdp.typeset.formula.from_sympy import formula_source
@@ -54,7 +54,7 @@ def _tables(kept: Sequence[RelativeIterate], style: Style) -> list[Block]:
         for each in kept
     )
     words = paragraph("One more backup of each table gives the gain ", G, ":", stage="the gain")
-    return [*blocks, words, Table((name("k"), *map(Label, titles)), rows)]
+    return [*blocks, words, Table.of((name("k"), *titles), rows)]
 
 
 @report.register
@@ -95,7 +95,7 @@ def _sweep(writer: Writer, each: RelativeIterate) -> list[Step]:
     sweep = Sweep(new, lambda state, after: old, each.policy, q, each.actions)
     steps = [sweep.step(f"sweep {k}", [f"Sweep {k}, from ", old.head, ":"], writer.going)]
     if each.bounds:
-        (low, high), gap = map(writer.value, each.bounds), add([new.head, signed(True, old.head)])
+        (low, high), gap = map(writer.value, each.bounds), minus(new.head, old.head)
         words = paragraph(
             "The gain lies between the least and the largest of ", gap, ", which are ", low, " and ", high, "."
         )
@@ -103,7 +103,7 @@ def _sweep(writer: Writer, each: RelativeIterate) -> list[Step]:
 
     def relative(state: State) -> Relation:
         value = normal(each.backed_up[state] - subtracted)
-        side = add([writer.value(each.backed_up[state]), signed(True, writer.value(subtracted))])
+        side = minus(writer.value(each.backed_up[state]), writer.value(subtracted))
         return chain(applied(name(f"h_{k}"), state, meaning=value), side, writer.value(value))
 
     less = writer.step(["Subtract ", new.v(each.reference), ":"], map(relative, mdp.states), len(mdp.states))
@@ -116,7 +116,7 @@ def _derivation(result: _Sweeps, options: Options) -> Derivation:
     first = every[0]
     writer, u = writer_for(first.mdp, options, first.minimize), Scripted(Letters("u"), maths("k+1"))
     old, new = (Scripted(Letters("h"), maths(k)) for k in ("k", "k+1"))
-    less = add([Call(u, writer.forms.s), signed(True, applied(u, first.reference))])
+    less = minus(Call(u, writer.forms.s), applied(u, first.reference))
     (backup,) = rule(writer, u, old, optimal=first.policy is None).lines
     opening = (
         paragraph(*_method(first), ". Each sweep backs up every state, and subtracts the value of that one:"),

@@ -20,7 +20,7 @@ from symdp.present.parts.values import chain, displayed, equations, stated
 from symdp.present.working.backup import action_line
 from symdp.present.working.derivation import Options, Step
 from symdp.present.working.forms import Forms
-from symdp.present.working.notation import scripted
+from symdp.present.working.notation import Chosen
 from symdp.present.working.writing import Writer
 from symdp.typeset.display import JsonObject
 from symdp.typeset.document.blocks import Block, Equations, paragraph
@@ -32,7 +32,7 @@ from symdp.typeset.formula.names import Call, applied, name
 from symdp.typeset.formula.nodes import Atom, Node
 
 G, H = name("g"), name("h")
-Q = scripted(name("q"))  # in any notation, since it is no policy's discounted value
+Q = Chosen(name("q"))  # in any notation, since it is no policy's discounted value
 
 
 def best(minimize: bool) -> str:

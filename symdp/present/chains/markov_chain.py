@@ -27,7 +27,7 @@ from symdp.present.working.derivation import Derivation, Options, worked
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Report, Table, paragraph
 from symdp.typeset.document.style import Style
-from symdp.typeset.formula.build import ONE, add, signed, times
+from symdp.typeset.formula.build import ONE, minus, negative, times
 from symdp.typeset.formula.compound import equation
 from symdp.typeset.formula.escape import label_text
 from symdp.typeset.formula.names import Label, name
@@ -36,9 +36,7 @@ from symdp.typeset.formula.nodes import Brackets, Power
 MOST_STATES_IN_A_MATRIX = 30  # a larger one takes a solve for each row, and nobody reads it
 
 _MOST_COLUMNS_DERIVED = 4
-_SUCCESSOR = equation(
-    name("M"), Power(Brackets(add([name("I"), signed(True, times(GAMMA, name("P")))])), signed(True, ONE))
-)
+_SUCCESSOR = equation(name("M"), Power(Brackets(minus(name("I"), times(GAMMA, name("P")))), negative(ONE)))
 
 
 def _matrix(matrix: StateMatrix, rows: Sequence[State], columns: Sequence[State], style: Style) -> Table:
@@ -46,7 +44,7 @@ def _matrix(matrix: StateMatrix, rows: Sequence[State], columns: Sequence[State]
     body = tuple(
         (Label.of(s), *(cell for t in kept for cell in cells(matrix[s, t], None, style))) for s in shown(rows, style)
     )
-    return Table((Label("from"), *headings(list(map(label_text, kept)), style)), body)
+    return Table.of(("from", *headings(list(map(label_text, kept)), style)), body)
 
 
 def _matrix_blocks(matrix: StateMatrix, rows: Sequence[State], columns: Sequence[State], style: Style) -> list[Block]:

@@ -114,7 +114,7 @@ def as_formula(thing: object, digits: int | None) -> Node | None:
         return None
     node = formula(thing)
     if isinstance(thing, sympy.Expr) and not thing.is_Integer and (near := decimal(thing, digits)):
-        return Relation((node, near[0]), ("=" if near[1] else "~",))
+        return Relation((node, near.node), (near.operator,))
     return node
 
 

@@ -83,7 +83,7 @@ def _of_result(result: Evaluation | Optimum | PiecewiseOptimum, digits: int, q: 
     def number(exact: str, rounded: str, labels: tuple[Hashable, ...], value: sympy.Expr) -> Iterator[_Entry]:
         yield exact, labels, formula(value, gamma)
         if near := decimal(value, digits):
-            yield rounded, labels, near[0]
+            yield rounded, labels, near.node
 
     yield "conditions", (), formula(result.conditions, gamma)
     for state, value in result.v.items():

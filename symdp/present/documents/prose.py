@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from symdp.typeset.document.blocks import Block, Emphasis, Equations, Heading, Paragraph
+from symdp.typeset.document.blocks import Block, Emphasis, Equations, Heading, Paragraph, plain_text
 from symdp.typeset.formula import glyphs
 from symdp.typeset.formula.names import Source
 from symdp.typeset.formula.nodes import Node
-from symdp.typeset.formula.printers import UNICODE
 
 _DISPLAY = re.compile(r"(?<!\\)\$\$(.+?)\$\$", re.DOTALL)
 _BREAK = re.compile(r"\n\s*\n|\n(?=[ \t]*(?:#+|-|Caption:) )")
@@ -35,8 +34,7 @@ def prose(text: str) -> Iterator[Block]:
         for chunk in _BREAK.split(stretch):
             if heading := _HEADING.match(chunk):
                 parts = _parts(heading[2])
-                plain = "".join(part if isinstance(part, str) else UNICODE.write(part) for part in parts)
-                yield Heading(plain, section=heading[1] == "#", parts=parts)
+                yield Heading(plain_text(parts), section=heading[1] == "#", parts=parts)
                 chunk = chunk[heading.end() :]
             chunk = " ".join(chunk.split())
             if chunk.startswith("Caption: "):

@@ -9,9 +9,8 @@ from symdp.analysis.iteration.value_iteration import Sweeps
 from symdp.errors import SymdpError
 from symdp.present.figures.curves import approximate
 from symdp.present.figures.words import V_PI, V_STAR, caption, letter
-from symdp.typeset.diagram.lettering import row
 from symdp.typeset.diagram.plot import PENS, Axis, Curve, Plot
-from symdp.typeset.formula.names import Label, name
+from symdp.typeset.formula.names import Label, name, phrase
 from symdp.typeset.formula.nodes import Power
 from symdp.wording import names
 
@@ -37,14 +36,14 @@ def error_plot(sweeps: Sweeps) -> Plot:
     fall, k = points(errors), letter("k")
     curves = [Curve(Label("error"), (fall,), fall if len(fall) <= _MOST_DOTS else (), *PENS[0])]
     if bounds:
-        curves.append(Curve(row(Power(name("gamma"), k), " times the first"), (points(bounds),), (), *PENS[1]))
+        curves.append(Curve(phrase(Power(name("gamma"), k), " times the first"), (points(bounds),), (), *PENS[1]))
     heights = [point.imag for point in (*fall, *points(bounds))]
     if any(map(math.isnan, heights)):
         raise SymdpError("these errors are too large to plot")
     low, high = min(heights) if logarithmic else 0, max(heights)
     pad = 0.04 * (high - low) or 1
-    label = row("largest error of ", letter("v", "k"), " from ", V_STAR if first.policy is None else V_PI)
-    x = Axis(row("sweep ", k), min(errors), max(errors), "whole")
+    label = phrase("largest error of ", letter("v", "k"), " from ", V_STAR if first.policy is None else V_PI)
+    x = Axis(phrase("sweep ", k), min(errors), max(errors), "whole")
     y = Axis(label, low - pad, high + pad, "log" if logarithmic else "linear")
     return Plot(x, y, tuple(curves), title=next(iter(caption(None, first.mdp, first.at)), None))
 

@@ -43,7 +43,7 @@ def approximate(number: sympy.Expr) -> float:
     if number.is_Rational:
         return number.p / number.q if abs(number.p) < _LARGEST * number.q else math.nan
     near = decimal(number, 15)
-    return math.nan if near is None else approximate(near[0].value)
+    return math.nan if near is None else approximate(near.node.value)
 
 
 def window(bounds: Bounds, landmarks: Sequence[float]) -> tuple[float, float]:

@@ -9,9 +9,9 @@ from symdp.model.processes import MRP, MarkovChain
 from symdp.present.figures.scene import Scene
 from symdp.present.figures.words import exactly, named, state_name, tabulated
 from symdp.typeset.diagram.geometry import Drawing
-from symdp.typeset.diagram.lettering import row, series
+from symdp.typeset.diagram.lettering import series
 from symdp.typeset.diagram.network import Arrow, Fan, Network, Vertex
-from symdp.typeset.formula.names import Label
+from symdp.typeset.formula.names import Label, phrase
 from symdp.typeset.formula.nodes import Brackets, Node
 
 MOST_STATES, MOST_ARROWS = 30, 130  # past either, a part of the graph is drawn
@@ -87,7 +87,7 @@ def _fans(scene: Scene, state: State, action: Action, index: Mapping[State, int]
         return
     *lines, last = named(action, 60)
     if scene.policy is not None and (chance := scene.policy[state].get(action)) is not None and chance != 1:
-        last = row(last, " ", Brackets(exactly(chance, digits)))
+        last = phrase(last, " ", Brackets(exactly(chance, digits)))
     yield Fan(index[state], (*lines, last), arrows, scene.colour(state, action))
 
 

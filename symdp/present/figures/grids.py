@@ -12,8 +12,7 @@ from symdp.present.figures.board import Board, cell_names
 from symdp.present.figures.scene import Scene
 from symdp.present.figures.words import PI_STAR, caption, exactly, tabulated
 from symdp.typeset.diagram.geometry import ACCENT, GREY, SHADE, Colour, Drawing, Line, Part, Shape, Text, dot, unit
-from symdp.typeset.diagram.lettering import row
-from symdp.typeset.formula.names import Label, Mark, name
+from symdp.typeset.formula.names import Label, Mark, name, phrase
 from symdp.typeset.formula.nodes import Node
 
 MOST_SIDE = 50
@@ -107,7 +106,9 @@ def _arrows(board: Board, scene: Scene, side: complex, corner: complex) -> Itera
 
 
 def _payment(reward: sympy.Expr, digits: int | None) -> Node:
-    return row(_PLUS, exactly(reward, digits)) if reward.is_number and reward.is_positive else exactly(reward, digits)
+    return (
+        phrase(_PLUS, exactly(reward, digits)) if reward.is_number and reward.is_positive else exactly(reward, digits)
+    )
 
 
 def _landmarks(board: Board, digits: int | None) -> dict[complex, tuple[Node, ...]]:

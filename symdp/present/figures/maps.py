@@ -20,10 +20,9 @@ from symdp.model.validation import name_of
 from symdp.present.figures.curves import approximate, window
 from symdp.present.figures.words import caption
 from symdp.typeset.diagram.geometry import SHADE, Area, Array, Text, thinned
-from symdp.typeset.diagram.lettering import row
 from symdp.typeset.diagram.plot import PENS, Axis, Patch, Plot
 from symdp.typeset.formula.from_sympy import formula
-from symdp.typeset.formula.names import Label, name
+from symdp.typeset.formula.names import Label, name, phrase
 from symdp.typeset.formula.nodes import Node
 
 _MESH = 301
@@ -68,7 +67,7 @@ def region_map(result: Regions, between: object) -> Plot:
             spot = _deepest(own > 0)
             label = Text((tag,), complex(xs[spot], ys[spot]))
             patches.append(
-                Patch(Area(_rings(xs, ys, own), colour), label, lines and (row(tag, ": ", lines[0]), *lines[1:]))
+                Patch(Area(_rings(xs, ys, own), colour), label, lines and (phrase(tag, ": ", lines[0]), *lines[1:]))
             )
     if not patches:
         raise SymdpError("no region has an area in this range, so there is no map to draw")
@@ -96,7 +95,7 @@ def _differences(result: Regions) -> list[tuple[Node, ...]]:
     states = [s for s in result[0].policy if len({r.policy.action(s) for r in result}) > 1] if len(result) else []
     if len(states) * len(result) > _MOST_LEGEND_LINES:
         return [()] * len(result)
-    return [tuple(row(Label.of(r.policy.action(s)), " in ", Label.of(s)) for s in states) for r in result]
+    return [tuple(phrase(Label.of(r.policy.action(s)), " in ", Label.of(s)) for s in states) for r in result]
 
 
 def _margin(condition: Boolean, mesh: Mapping[sympy.Symbol, Array]) -> Array:

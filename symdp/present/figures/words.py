@@ -10,12 +10,12 @@ from symdp.model.labels import State
 from symdp.model.mdp import MDP
 from symdp.present.figures.board import cell_names
 from symdp.present.parts.common import settings
-from symdp.typeset.diagram.lettering import inline, row, series, wrapped
+from symdp.typeset.diagram.lettering import inline, series, wrapped
 from symdp.typeset.formula.build import signed
 from symdp.typeset.formula.compound import Relation
 from symdp.typeset.formula.escape import label_text
 from symdp.typeset.formula.from_sympy import decimal, formula
-from symdp.typeset.formula.names import Call, Label, Letters, Mark, Scripted, maths, name, subscripted
+from symdp.typeset.formula.names import Call, Label, Letters, Mark, Scripted, maths, name, phrase, subscripted
 from symdp.typeset.formula.nodes import Atom, Node, Number
 from symdp.typeset.formula.printers import LATEX, UNICODE
 
@@ -45,8 +45,8 @@ def letter(stem: str, index: str = "", prime: bool = False) -> Atom:
 def exactly(value: sympy.Expr, digits: int | None = None) -> Node:
     """Return a value on one line, as a decimal if ``digits`` places hold it exactly. A long fraction is rounded."""
     near = decimal(value, digits)
-    if near is not None and near[1] and not value.is_Integer:
-        return signed(bool(value < 0), Number(UNICODE.write(near[0]).lstrip("-").rstrip("0")))
+    if near is not None and near.exact and not value.is_Integer:
+        return signed(bool(value < 0), Number(UNICODE.write(near.node).lstrip("-").rstrip("0")))
     node = inline(formula(value))
     if value.is_Rational and not value.is_Integer and LATEX.width(node) > _WIDEST_FRACTION:
         return about(value, 4 if digits is None else digits)
@@ -76,12 +76,12 @@ def caption(
     setting = [series(*map(inline, lines))] if (lines := settings(mdp, at)) else []
     if head is None:
         return tuple(setting)
-    return (row(of_costs(head, costs), " for ", *setting) if setting else of_costs(head, costs),)
+    return (phrase(of_costs(head, costs), " for ", *setting) if setting else of_costs(head, costs),)
 
 
 def of_costs(head: Node, costs: bool) -> Node:
     """Return the name of some values, which says so if they are costs."""
-    return row("cost ", head) if costs else head
+    return phrase("cost ", head) if costs else head
 
 
 def value_of(head: Atom, mdp: MDP, state: State) -> Call:

@@ -8,16 +8,7 @@ from symdp.analysis.iteration.finite_horizon import FiniteHorizon, Stage
 from symdp.analysis.result import Values
 from symdp.model.labels import State
 from symdp.model.mdp import MDP
-from symdp.present.iteration.backups import (
-    Sweep,
-    first_table,
-    is_long,
-    recursion,
-    rule,
-    v_at,
-    winners_note,
-    writer_for,
-)
+from symdp.present.iteration.backups import Sweep, first_table, is_long, recursion, rule, v_at, winners_note, writer_for
 from symdp.present.optimality.optimal_values import title_of
 from symdp.present.parts.common import Words, counted, omitted, shown
 from symdp.present.parts.conditions import bearing
@@ -105,7 +96,7 @@ def _report(result: FiniteHorizon, style: Style) -> Report:
     def table() -> Table:
         header = (Label("t"), Label("state"), *headings(["v"], style))
         rows = tuple(row(t, s, values[s]) for t, values in tables for s in shown(mdp.states, style))
-        return Table((*header, Label("actions")) if optimal else header, rows)
+        return Table.of((*header, "actions") if optimal else header, rows)
 
     return Report((*blocks, *omitted(result.horizon, len(kept), "step"), *_caveats(result)), table)
 

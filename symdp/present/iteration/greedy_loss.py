@@ -15,7 +15,7 @@ from symdp.present.working.derivation import Derivation, Options, worked
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Equations, Report, Table, paragraph
 from symdp.typeset.document.style import Style
-from symdp.typeset.formula.build import add, signed
+from symdp.typeset.formula.build import minus
 from symdp.typeset.formula.compound import equation
 from symdp.typeset.formula.from_sympy import formula, formula_source
 from symdp.typeset.formula.names import Index, Label, applied, name, subscripted
@@ -40,7 +40,7 @@ def _report(result: GreedyLoss, style: Style) -> Report:
         values = by_state(mdp.states, columns, mdp.gamma, style)
         greedy = (Label("greedy"), *(actions_cell(mdp, s, result.actions[s]) for s in shown(mdp.states, style)))
         header, *rows = ((row[0], cell, *row[1:]) for row, cell in zip(values.all_rows, greedy, strict=True))
-        return Table(header, tuple(rows))
+        return Table.of(header, rows)
 
     return Report((*blocks, *caveats(result.conditions, result.notes, mdp.gamma)), table)
 
@@ -76,7 +76,7 @@ def _derivation(result: GreedyLoss, options: Options) -> Derivation:
     own, best = writer.about(v_pi, result.v), writer.about(V_STAR, result.optimal)
     first, second = (own, best) if result.minimize else (best, own)
     if finite := [s for s in writer.going or mdp.states if is_formula(result.optimal[s]) and is_formula(result.v[s])]:
-        gaps = (equation(add([first.v(s), signed(True, second.v(s))]), writer.value(result.loss[s])) for s in finite)
+        gaps = (equation(minus(first.v(s), second.v(s)), writer.value(result.loss[s])) for s in finite)
         steps.append(writer.results(["The loss is the difference:"], gaps, len(finite), boxed=False))
     opening = (paragraph("Act greedily on a table of values", *circumstances(mdp, None, result.at), "."),)
     closing = tuple(caveats(result.conditions, result.notes, mdp.gamma))

@@ -10,10 +10,7 @@ from symdp.analysis.result import Actions
 from symdp.model.labels import Action, State
 from symdp.model.mdp import MDP
 from symdp.present.evaluation.values_derivation import endless_step, idle_words, unbounded
-from symdp.present.iteration.backups import (
-    lookahead_step,
-    writer_for,
-)
+from symdp.present.iteration.backups import lookahead_step, writer_for
 from symdp.present.parts.common import Words, labels, listed, omitted, shown
 from symdp.present.parts.numbers import setting_data, values_data
 from symdp.present.parts.policies import (
@@ -25,15 +22,7 @@ from symdp.present.parts.policies import (
     circumstances,
 )
 from symdp.present.parts.quantities import cells, headings
-from symdp.present.parts.tabular import (
-    action_tables,
-    actions_cell,
-    arrows,
-    is_grid,
-    on_grid,
-    rounding,
-    value_tables,
-)
+from symdp.present.parts.tabular import action_tables, actions_cell, arrows, is_grid, on_grid, rounding, value_tables
 from symdp.present.parts.values import caveats, stated
 from symdp.present.working.derivation import Derivation, Options, Step, staged, worked
 from symdp.present.working.substitution import System
@@ -91,7 +80,7 @@ def _report(result: PolicyIteration, style: Style) -> Report:
 
     def table() -> Table:
         header = (Label("round"), Label("state"), Label("policy"), *headings(["v"], style), Label("greedy"))
-        return Table(header, tuple(row(k, each, s) for k, each in kept for s in shown(mdp.states, style)))
+        return Table.of(header, (row(k, each, s) for k, each in kept for s in shown(mdp.states, style)))
 
     return Report((*blocks, *caveats(result.conditions, result.notes, mdp.gamma)), table)
 

@@ -51,7 +51,7 @@ def _report(result: Settling, style: Style) -> Report:
         Label("") if result.sweep is None else Number.of(result.sweep),
         Number.of(result.checked),
     )
-    table = Table((Label("status"), Label("sweep"), Label("checked")), (row,))
+    table = Table.of(("status", "sweep", "checked"), (row,))
     return Report((*blocks, *order_blocks(result.scheme, style)), table)
 
 

@@ -11,16 +11,7 @@ from symdp.analysis.iteration.scheme import IterationScheme
 from symdp.analysis.iteration.value_iteration import Iterate, Iteration, Sweeps
 from symdp.errors import SymdpError
 from symdp.model.labels import State
-from symdp.present.iteration.backups import (
-    Sweep,
-    first_table,
-    is_long,
-    recursion,
-    rule,
-    v_at,
-    winners_note,
-    writer_for,
-)
+from symdp.present.iteration.backups import Sweep, first_table, is_long, recursion, rule, v_at, winners_note, writer_for
 from symdp.present.parts.common import GAMMA, Words, counted, labels, omitted, shown
 from symdp.present.parts.conditions import bearing
 from symdp.present.parts.numbers import setting_data, value_data, values_data
@@ -43,7 +34,7 @@ from symdp.present.working.writing import Writer
 from symdp.typeset.display import Json, JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Report, Table, paragraph
 from symdp.typeset.document.style import Style
-from symdp.typeset.formula.build import ONE, add, signed, times
+from symdp.typeset.formula.build import ONE, minus, times
 from symdp.typeset.formula.escape import label_text
 from symdp.typeset.formula.from_sympy import formula_source
 from symdp.typeset.formula.names import Label, name
@@ -110,7 +101,7 @@ def _progress(iterates: Sequence[Iterate], style: Style, *, errors: bool) -> lis
     first, epsilon = iterates[0], name("epsilon")
     optimal, mdp = first.policy is None, first.mdp
     limit = V_STAR if optimal else value_function(mdp, "v")
-    bound = Fraction(times(Number.of(2 if optimal else 1), epsilon, GAMMA), add([ONE, signed(True, GAMMA)]))
+    bound = Fraction(times(Number.of(2 if optimal else 1), epsilon, GAMMA), minus(ONE, GAMMA))
     words: Words = ["Let ", epsilon, " be the greatest change in a sweep. "]
     if mdp.gamma == 1:
         words.append("Without discounting it gives no bound on the error.")
@@ -139,7 +130,7 @@ def _progress(iterates: Sequence[Iterate], style: Style, *, errors: bool) -> lis
     )
     if not (columns and rows):
         return [paragraph(*words)] if words else []
-    return [paragraph(*words, " By sweep", rounding(style), ":"), Table((Label("sweep"), *columns), rows)]
+    return [paragraph(*words, " By sweep", rounding(style), ":"), Table.of(("sweep", *columns), rows)]
 
 
 @report.register
@@ -164,7 +155,7 @@ def _report(sweeps: Sweeps, style: Style) -> Report:
     def table() -> Table:
         header = [Label("sweep"), Label("state"), *headings(["v", "error"] if sweeps.errors else ["v"], style)]
         rows = tuple(row(each, state) for each in kept for state in shown(mdp.states, style))
-        return Table((*header, Label("greedy")) if sweeps.greedy else tuple(header), rows)
+        return Table.of((*header, "greedy") if sweeps.greedy else tuple(header), rows)
 
     return Report((*blocks, *_caveats(sweeps)), table)
 

@@ -22,7 +22,7 @@ from symdp.present.working.derivation import Derivation, Options, Step, worked
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Equations, Report, paragraph
 from symdp.typeset.document.style import Style
-from symdp.typeset.formula.build import ZERO, add, signed, times
+from symdp.typeset.formula.build import ZERO, add, minus, times
 from symdp.typeset.formula.compound import Matrix, Relation, equation
 from symdp.typeset.formula.from_sympy import formula, formula_source
 from symdp.typeset.formula.names import Call, Index, Letters, Listing, Mark, Scripted, applied, maths, name
@@ -137,7 +137,7 @@ def _definitions(result: Approximation) -> Equations:
     """Sutton & Barto, eq. 9.11, with traces if there is a λ; or else the normal equations."""
     x, trace = Call(_X, _S), Call(name("e"), _S)
     ahead = Product((GAMMA, _OVER_NEXT, Call(name("p"), Listing((_NEXT, _S), "|")), Call(_X, _NEXT)))
-    row: Node = Brackets(add([x, signed(True, ahead)]), "[]")
+    row: Node = Brackets(minus(x, ahead), "[]")
     target, lines = Call(name("r"), _S), []
     left: tuple[Node, ...] = Call(_MU, _S), row if result.method == "bellman_error" else x
     if result.method == "least_squares":
@@ -163,10 +163,10 @@ def _stability_steps(result: Approximation) -> list[Step]:
 
     bases = [(formula(z), null), *((Brackets(by_powers(f)), power) for f, power in monic)]
     product = times(*(base if power == 1 else Power(base, Number.of(power)) for base, power in bases if power))
-    matrix = add([times(formula(z), name("I")), signed(True, name("A"))])
+    matrix = minus(times(formula(z), name("I")), name("A"))
     words: Words = [
         "An expected update adds ",
-        times(name("alpha"), Brackets(add([name("b"), signed(True, times(name("A"), name("w")))]))),
+        times(name("alpha"), Brackets(minus(name("b"), times(name("A"), name("w"))))),
         " to the weights. ",
     ]
     words.append("That is stable if the eigenvalues have positive real parts")

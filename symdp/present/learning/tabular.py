@@ -16,11 +16,11 @@ from symdp.present.parts.values import caveats, chain, factor, stated
 from symdp.present.working.decimals import Decimals
 from symdp.present.working.derivation import Derivation, Options, Step, worked
 from symdp.present.working.forms import Forms
-from symdp.present.working.notation import Notation, scripted
+from symdp.present.working.notation import Chosen, Notation
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Equations, Report, Table, paragraph
 from symdp.typeset.document.style import Style
-from symdp.typeset.formula.build import ZERO, add, signed
+from symdp.typeset.formula.build import ZERO, add, minus
 from symdp.typeset.formula.compound import Extremum, Relation, equation
 from symdp.typeset.formula.escape import label_text
 from symdp.typeset.formula.from_sympy import decimal, formula, formula_source, formula_text
@@ -61,7 +61,7 @@ def _setting(given: Experience) -> Words:
 def _head(notation: Notation, *, of_actions: bool) -> Atom:
     """Return the letter of an estimate: the capital of the true value's."""
     letter = ASCII.write(notation._atom("q" if of_actions else "v", policy=False))[0]
-    return scripted(name(letter.upper()))
+    return Chosen(name(letter.upper()))
 
 
 def _entry(entry: Entry, meaning: sympy.Expr | None = None, notation: Notation = _BOOK) -> Node:
@@ -77,7 +77,7 @@ def _step_words(given: Experience, move: Move, reward_text: Callable[[sympy.Expr
 def _cell(result: Learning, value: Envelope, style: Style) -> Node:
     exact = result._learner.shown(value)
     near = decimal(exact, style.digits)
-    return near[0] if near else formula(exact, result._experience.gamma)
+    return near.node if near else formula(exact, result._experience.gamma)
 
 
 def _history(result: Learning, style: Style) -> Table:
@@ -92,13 +92,13 @@ def _history(result: Learning, style: Style) -> Table:
 
     if len(columns) > _MOST_COLUMNS:
         changes = ((*opening(m), _entry(e), _cell(result, x, style)) for m in moves for e, x in m.after.items())
-        return Table((*header, Label("entry"), Label("new value")), tuple(changes))
+        return Table.of((*header, "entry", "new value"), changes)
     table: dict[Entry, Envelope] = dict(learner.first)
     rows = [(Label(""), Label("start"), Label(""), *(_cell(result, table[entry], style) for entry in columns))]
     for move in moves:
         table |= move.after
         rows.append((*opening(move), *(_cell(result, table[entry], style) for entry in columns)))
-    return Table((*header, *map(_entry, columns)), tuple(rows))
+    return Table.of((*header, *map(_entry, columns)), rows)
 
 
 def _final(result: Learning, style: Style) -> Table:
@@ -106,7 +106,7 @@ def _final(result: Learning, style: Style) -> Table:
     titles = ["state", "action", "Q"] if result.q else ["state", "V"]
     entries = shown(list(learner.table), style)
     rows = ((*map(Label.of, entry), *cells(learner.shown(learner.table[entry]), gamma, style)) for entry in entries)
-    return Table(tuple(map(Label, titles if style.digits is None else [*titles, "decimal"])), tuple(rows))
+    return Table.of(titles if style.digits is None else [*titles, "decimal"], rows)
 
 
 @report.register
@@ -153,11 +153,7 @@ def _data(result: Learning, style: Style) -> JsonObject:
 
 
 def _towards(old: Node, alpha: Node, target: Node) -> Node:
-    return add([old, Product((alpha, Brackets(_minus(target, old), "[]")))])
-
-
-def _minus(target: Node, old: Node) -> Node:
-    return add([target, signed(True, old)])
+    return add([old, Product((alpha, Brackets(minus(target, old), "[]")))])
 
 
 def _rule(given: Experience, notation: Notation) -> tuple[Relation, ...]:
@@ -181,7 +177,7 @@ def _rule(given: Experience, notation: Notation) -> tuple[Relation, ...]:
         return (Relation((old, _towards(old, _ALPHA, forms.G(0) if given.method in MONTE_CARLO else target)), ("<-",)),)
     every, error = at(forms.s, forms.a), Scripted(Letters("δ"), maths("t"))
     moved = add([every, Product((_ALPHA, at(forms.s, forms.a, _TRACE), error))])
-    return equation(error, _minus(target, old)), Relation((every, moved), ("<-",))
+    return equation(error, minus(target, old)), Relation((every, moved), ("<-",))
 
 
 def _power(discount: Node, k: int) -> Node:
@@ -222,7 +218,7 @@ def _working(result: Learning, move: Move, notation: Notation) -> Iterator[Relat
         return
     error = (move.target[0] - move.before[move.entry][0],)
     exact = learner.shown(error)
-    yield chain(Scripted(Letters("δ"), Number.of(move.t), meaning=exact), _minus(target, old), put(error))
+    yield chain(Scripted(Letters("δ"), Number.of(move.t), meaning=exact), minus(target, old), put(error))
     for entry, z in move.traces.items():
         yield assigned(entry, add([put(move.before[entry]), Product((alpha, put((z,)), put(error)))]))
 

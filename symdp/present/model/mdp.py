@@ -42,7 +42,7 @@ def _report(mdp: MDP, style: Style) -> Report:
             tuple((Label.of if field in _LABEL_FIELDS else number)(getattr(row, field)) for field in fields)
             for row in shown(mdp.transitions, style)
         )
-        return Table(tuple(Label(payoff(mdp) if f == "reward" else f.replace("_", " ")) for f in fields), rows)
+        return Table.of((Label(payoff(mdp) if f == "reward" else f.replace("_", " ")) for f in fields), rows)
 
     discount = [] if isinstance(mdp, MarkovChain) else settings(mdp, {})
     opening: Words = [f"A {kind} with {counted(len(mdp.states), 'state')}", " and " if discount else "", *discount]

@@ -14,8 +14,8 @@ from symdp.typeset.formula.names import Label
 def _report(policy: Policy, style: Style) -> Report:
     states = shown(list(policy), style)
     rows = tuple((Label.of(s), Label.of(a), formula(p)) for s in states for a, p in policy[s].items())
-    table = Table((Label("state"), Label("action"), Label("probability")), rows)
-    plain = Table(table.header[:2], tuple(row[:2] for row in rows)) if policy.is_deterministic else table
+    table = Table.of(("state", "action", "probability"), rows)
+    plain = Table.of(table.header[:2], (row[:2] for row in rows)) if policy.is_deterministic else table
     return Report((plain, *omitted(len(policy), len(states), "state")), table)
 
 

@@ -23,7 +23,7 @@ def step_cells(walk: Trajectory, t: int) -> tuple[Node, ...]:
 
 @report.register
 def _report(walk: Trajectory, style: Style) -> Report:
-    table = Table(STEP_HEADER, tuple(step_cells(walk, t) for t in shown(range(len(walk.states)), style)))
+    table = Table.of(STEP_HEADER, (step_cells(walk, t) for t in shown(range(len(walk.states)), style)))
     return Report(tuple(with_rest(table, len(walk.states), "row")), table)
 
 

@@ -36,7 +36,7 @@ def _condition(result: Comparison, style: Style) -> list[Block]:
     words = f"{'That is, ' if few else ''}each row times the {payoff(result.minimize)}s is at least its bound"
     words += ", and no row is redundant" if found.minimal else ""
     words += f" (rows are scaled, and rounded to {counted(style.digits or 0, 'decimal')})" if scaled else ""
-    table = Table((*map(formula, found.rewards), Label("bound")), cells)
+    table = Table.of((*map(formula, found.rewards), "bound"), cells)
     return [*([solved] if few else []), paragraph(words, ":"), *with_rest(table, len(rows), "row")]
 
 

@@ -96,10 +96,10 @@ def actions_table(writer: Writer, heads: Sequence[str], rows: Sequence[tuple[Seq
     states = choosing(writer.mdp)
     if len(states) <= MOST_COLUMNS:
         header = (*map(Label, heads), *(Listing((Label("in "), Label.of(state)), "") for state in states))
-        return Table(header, tuple((*cells, *(action_list(actions[s]) for s in states)) for cells, actions in rows))
+        return Table.of(header, ((*cells, *(action_list(actions[s]) for s in states)) for cells, actions in rows))
     earlier = [None, *(actions for _, actions in rows[:-1])]
     body = ((*cells, _changes(writer, before, now)) for (cells, now), before in zip(rows, earlier, strict=True))
-    return Table((*map(Label, heads), Label("optimal actions, where they change")), tuple(body))
+    return Table.of((*heads, "optimal actions, where they change"), body)
 
 
 def left_out(count: int, noun: str) -> list[Block]:

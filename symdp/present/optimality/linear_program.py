@@ -136,7 +136,7 @@ def _report(result: LinearProgram, style: Style) -> Report:
         )
         for s, a in shown(programs.pairs, style)
     )
-    table = Table((Label("state"), Label("action"), *headings(["occupancy", "probability"], style)), rows)
+    table = Table.of(("state", "action", *headings(["occupancy", "probability"], style)), rows)
     blocks += [
         paragraph("Both have the optimum"),
         Equations((approximated(equation(name("J"), formula(result.value, gamma)), style),)),
@@ -150,7 +150,7 @@ def _report(result: LinearProgram, style: Style) -> Report:
         rows = tuple(
             (Number.of(k), *(c for x in row for c in cells(x, gamma, style))) for k, row in enumerate(figures, 1)
         )
-        blocks.append(Table((Label("limit"), *headings(["spent", "bound", "multiplier"], style)), rows))
+        blocks.append(Table.of(("limit", *headings(["spent", "bound", "multiplier"], style)), rows))
     return Report((*blocks, *caveats(result.conditions, result.notes, gamma)), table)
 
 

@@ -28,7 +28,7 @@ def actions_table(mdp: MDP, actions: Actions, style: Style) -> list[Block]:
     """Return the optimal actions of each state that has a choice."""
     states = choosing(mdp)
     rows = tuple((Label.of(state), action_list(actions[state])) for state in shown(states, style))
-    return with_rest(Table((Label("state"), Label("optimal actions")), rows), len(states)) if rows else []
+    return with_rest(Table.of(("state", "optimal actions"), rows), len(states)) if rows else []
 
 
 def changes(before: Actions, after: Actions, style: Style) -> Words:
@@ -71,7 +71,7 @@ def _report(result: Optimum, style: Style) -> Report:
             return by_pair(result.q, mdp.gamma, style)
         values = by_state(mdp.states, {"v": result.v}, mdp.gamma, style)
         rows = tuple((*row, action_list(result.actions[s])) for s, row in zip(mdp.states, values.rows, strict=False))
-        return Table((*values.header, Label("actions")), rows)
+        return Table.of((*values.header, "actions"), rows)
 
     return Report((*blocks, *caveats(result.conditions, result.notes, mdp.gamma)), table)
 

@@ -25,7 +25,7 @@ from symdp.present.working.substitution import System
 from symdp.present.working.writing import Writer, collected, named
 from symdp.typeset.document.blocks import Block, Equations, Table, paragraph
 from symdp.typeset.document.style import Style
-from symdp.typeset.formula.build import ZERO, add, signed
+from symdp.typeset.formula.build import ZERO, minus
 from symdp.typeset.formula.compound import Relation, equation
 from symdp.typeset.formula.names import Label, applied, name
 from symdp.typeset.formula.nodes import Node
@@ -100,7 +100,7 @@ def gap(writer: Writer, pair: tuple[State, Action], values: Values) -> tuple[Nod
         return None
     q = q_of(writer, pair, values)
     first, second = (writer.q(*pair), writer.v(state)) if writer.minimize else (writer.v(state), writer.q(*pair))
-    return add([first, signed(True, second)]), normal(q - values[state] if writer.minimize else values[state] - q)
+    return minus(first, second), normal(q - values[state] if writer.minimize else values[state] - q)
 
 
 def shortfall(writer: Writer, found: tuple[Node, sympy.Expr]) -> Relation:
@@ -117,7 +117,7 @@ def _actions_table(writer: Writer, result: Optimum) -> list[Block]:
     kept = states if len(states) <= writer.room.rows else states[: writer.room.results // 5]
     rows = tuple((Label.of(state), action_list(result.actions[state])) for state in kept)
     words = "The optimal actions" + (f" of the first {len(kept)} states" if kept != states else "") + " are:"
-    return [paragraph(words), Table((Label("state"), Label("optimal actions")), rows)] if rows else []
+    return [paragraph(words), Table.of(("state", "optimal actions"), rows)] if rows else []
 
 
 def _comparison(writer: Writer, result: Optimum, pairs: list[tuple[State, Action]]) -> Iterator[Relation]:

@@ -100,7 +100,7 @@ def _data(result: PiecewiseOptimum, style: Style) -> JsonObject:
         "parameter": formula_source(result.parameter),
         "breakpoints": list(map(formula_source, result.breakpoints)),
         "breakpoints_decimal": [
-            near and ASCII.write(near[0]) for near in (decimal(b, digits) for b in result.breakpoints)
+            near and ASCII.write(near.node) for near in (decimal(b, digits) for b in result.breakpoints)
         ],
         "pieces": [
             {

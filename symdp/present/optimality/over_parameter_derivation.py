@@ -18,7 +18,7 @@ from symdp.present.parts.common import Words, counted
 from symdp.present.parts.policies import choosing
 from symdp.present.working.backup import action_line
 from symdp.present.working.derivation import Derivation, Options, Step, accepts, followed_by, staged, worked
-from symdp.present.working.notation import scripted
+from symdp.present.working.notation import Chosen
 from symdp.present.working.writing import LINE, rows_of
 from symdp.typeset.document.blocks import Block, paragraph
 from symdp.typeset.formula.build import ZERO
@@ -70,7 +70,7 @@ class _Pieces:
     def _numbered(self, k: int, point: sympy.Expr) -> Node:
         text = name_of(self.result.parameter)
         letter = self.writer.forms.gamma if text == "gamma" else name(text if text.isalpha() else "b")
-        atom = scripted(letter, Number.of(k))
+        atom = Chosen(letter, Number.of(k))
         return replace(atom, meaning=point)
 
     def _end(self, point: sympy.Expr) -> Node:
@@ -229,7 +229,7 @@ def _located(line: Relation, digits: int | None) -> Relation:
     near = (
         None if point.has(sympy.CRootOf) or point.is_Integer else decimal(point, _PLACES if digits is None else digits)
     )
-    return line if near is None or near[1] else Relation((*line.sides, near[0]), ("=", "~"))
+    return line if near is None or near.exact else Relation((*line.sides, near.node), ("=", "~"))
 
 
 @worked.register

@@ -27,13 +27,13 @@ from symdp.model.question import Question
 from symdp.present.figures.words import V_PI, V_STAR, letter, value_of
 from symdp.present.page.regions import regions_of
 from symdp.present.page.store import Store
-from symdp.typeset.diagram.lettering import inline, row
+from symdp.typeset.diagram.lettering import inline
 from symdp.typeset.display import Json, JsonObject
 from symdp.typeset.document.as_html import html_blocks
 from symdp.typeset.document.blocks import Equations
 from symdp.typeset.formula.compound import Relation, equation
 from symdp.typeset.formula.from_sympy import decimal, formula
-from symdp.typeset.formula.names import Label
+from symdp.typeset.formula.names import Label, phrase
 from symdp.typeset.formula.nodes import Node
 from symdp.typeset.formula.printers import LATEX
 from symdp.typeset.formula.printers.mathml import wrapping
@@ -205,7 +205,7 @@ def _interval(symbol: sympy.Symbol, bounds: Bounds, whole: Bounds) -> Node | Non
     def end(number: sympy.Expr) -> Node:
         if not number.has(sympy.CRootOf) and LATEX.width(exact := inline(formula(number))) < _WIDEST_END:
             return exact
-        return row("about ", (decimal(number, 4) or [formula(number)])[0])
+        return phrase("about ", (decimal(number, 4) or [formula(number)])[0])
 
     if bounds == whole or bounds.low == bounds.high:
         return None

@@ -94,9 +94,9 @@ def approximated(line: Relation, style: Style) -> Relation:
         return line
     value = line.sides[-1].value
     near = None if value.is_Integer else decimal(value, style.digits)
-    if near is None or (near[1] and not line.sides[-1].has(Fraction, Product)):
+    if near is None or (near.exact and not line.sides[-1].has(Fraction, Product)):
         return line
-    return Relation((*line.sides, near[0]), (*line.operators, "=" if near[1] else "~"))
+    return Relation((*line.sides, near.node), (*line.operators, near.operator))
 
 
 def keyed(pairs: Iterable[tuple[Hashable, _T]]) -> dict[str, _T]:

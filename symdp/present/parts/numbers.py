@@ -26,7 +26,7 @@ def point_words(point: Mapping[sympy.Symbol, sympy.Expr]) -> Words:
 def decimal_cell(value: sympy.Expr, style: Style) -> list[Node]:
     """Return the cell of a "decimal" column, if the style has one."""
     near = decimal(value, style.digits)
-    return [] if style.digits is None else [near[0] if near else Label("")]
+    return [] if style.digits is None else [near.node if near else Label("")]
 
 
 def point_data(point: Mapping[sympy.Symbol, sympy.Expr]) -> dict[str, str]:
@@ -40,7 +40,7 @@ def setting_data(mdp: MDP, at: Mapping[sympy.Symbol, sympy.Expr]) -> JsonObject:
 def _writers(key: str, style: Style) -> list[tuple[str, Callable[[sympy.Expr], str | None]]]:
     def rounded(value: sympy.Expr) -> str | None:
         near = decimal(value, style.digits)
-        return ASCII.write(near[0]) if near else None
+        return ASCII.write(near.node) if near else None
 
     return [(key, formula_source)] if style.digits is None else [(key, formula_source), (f"{key}_decimal", rounded)]
 

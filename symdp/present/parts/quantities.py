@@ -56,13 +56,13 @@ def by_state(states: Sequence[Hashable], columns: Mapping[str, Column], discount
         (Label.of(state), *(cell for column in columns.values() for cell in cells(column.get(state), discount, style)))
         for state in shown(states, style)
     )
-    return Table((Label("state"), *headings(list(columns), style)), rows)
+    return Table.of(("state", *headings(list(columns), style)), rows)
 
 
 def by_pair(q: ActionValues, discount: sympy.Expr, style: Style) -> Table:
     """Return a row for each state and action that the style has room for."""
     rows = tuple((*map(Label.of, pair), *cells(q[pair], discount, style)) for pair in shown(list(q), style))
-    return Table((Label("state"), Label("action"), *headings(["q"], style)), rows)
+    return Table.of(("state", "action", *headings(["q"], style)), rows)
 
 
 def with_rest(table: Table, total: int, noun: str = "state") -> list[Block]:

@@ -62,8 +62,8 @@ def side_by_side(
     if parts[1:] and len(kept) == len(states):
         turned: list[list[Node]] = [[Label(""), *labels[1:]], *(column for part in parts for column in part[1:])]
         if sum(max(map(LATEX.width, cells)) + _GAP for cells in zip(*turned, strict=True)) <= style.width:
-            return [Table(tuple(turned[0]), tuple(map(tuple, turned[1:])))]
-    tables = [Table(rows[0], tuple(rows[1:])) for rows in (list(zip(*part, strict=True)) for part in parts)]
+            return [Table.of(turned[0], map(tuple, turned[1:]))]
+    tables = [Table.of(rows[0], rows[1:]) for rows in (list(zip(*part, strict=True)) for part in parts)]
     return [*tables[:-1], *with_rest(tables[-1], len(states))] if tables else []
 
 
@@ -102,7 +102,7 @@ def arrows(mdp: MDP, actions: Actions) -> Table:
 def value_cell(value: sympy.Expr, discount: sympy.Expr, style: Style) -> Node:
     """Return the decimal if the style asks for one, and otherwise the exact value."""
     near = decimal(value, style.digits)
-    return near[0] if near else formula(value, discount)
+    return near.node if near else formula(value, discount)
 
 
 def value_columns(mdp: MDP, tables: Sequence[tuple[Atom, Values]], style: Style) -> list[Block]:

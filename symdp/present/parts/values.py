@@ -77,7 +77,7 @@ def laid_out(mdp: MDP, cell: Callable[[State], Node]) -> Table:
     """Return a table in the shape of the model's grid."""
     at = {place: cell(state) for state, place in (mdp.cells or {}).items()}
     rows, columns = (range(min(axis), max(axis) + 1) for axis in zip(*at, strict=True))
-    return Table((), tuple(tuple(at.get((row, column), Label("")) for column in columns) for row in rows))
+    return Table.of((), (tuple(at.get((row, column), Label("")) for column in columns) for row in rows))
 
 
 def grid(mdp: MDP, values: Values, style: Style) -> list[Block]:
@@ -87,7 +87,7 @@ def grid(mdp: MDP, values: Values, style: Style) -> list[Block]:
     cells: dict[State, Node] = {}
     for state in mdp.cells:
         near = decimal(values[state], style.digits)
-        cells[state] = near[0] if near else formula(values[state], mdp.gamma)
+        cells[state] = near.node if near else formula(values[state], mdp.gamma)
         if LATEX.width(cells[state]) > _WIDEST_GRID_CELL and not near:
             return []
     return [paragraph("On the grid:"), laid_out(mdp, cells.__getitem__)]

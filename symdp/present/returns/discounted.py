@@ -15,7 +15,7 @@ from symdp.present.working.derivation import Derivation, Options, Step, worked
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Equations, Report, Table, paragraph
 from symdp.typeset.document.style import Style
-from symdp.typeset.formula.build import ONE, ZERO, add, signed, times
+from symdp.typeset.formula.build import ONE, ZERO, add, minus, times
 from symdp.typeset.formula.compound import Relation, equation
 from symdp.typeset.formula.from_sympy import formula, formula_source
 from symdp.typeset.formula.names import Label, Letters, Scripted, maths, name
@@ -32,7 +32,7 @@ def _report(result: Returns, style: Style) -> Report:
     rows = tuple(
         (Number.of(t), rewards[t], *cells(g, result.gamma, style)) for t, g in enumerate(shown(result.G, style))
     )
-    table = Table((Label("t"), Label("next reward"), *headings(["return"], style)), rows)
+    table = Table.of(("t", "next reward", *headings(["return"], style)), rows)
     opening: Words = ["The return ", name("G_t"), " after each time step", *setting_words(result.gamma, result.at)]
     if result.repeat:
         opening += [". From ", equation(name("t"), Number.of(len(result.rewards))), " on, the rows repeat for ever"]
@@ -72,7 +72,7 @@ def _backwards(result: Returns) -> list[Step]:
     if any(reward != 0 for reward in lap):
         one_lap = add(times(formula(r, gamma), power(k)) for k, r in enumerate(lap) if r != 0)
         recurrence = equation(G[end], add([one_lap, times(power(len(lap)), G[end])]))
-        solved = Fraction(one_lap, add([ONE, signed(True, power(len(lap)))]))
+        solved = Fraction(one_lap, minus(ONE, power(len(lap))))
         words = paragraph("The rewards repeat after ", equation(name("t"), Number.of(end)), ", so the return recurs:")
         steps = [Step(words, (recurrence, chain(G[end], solved, formula(result.G[end], gamma))), True)]
     else:

@@ -28,7 +28,7 @@ _SIGMA = Scripted(name("sigma"), above=Number("2"))
 def _distribution_report(result: ReturnDistribution, style: Style) -> Report:
     mdp, chances = result.mdp, result.probabilities
     rows = tuple((*cells(g, mdp.gamma, style), *cells(chances[g], mdp.gamma, style)) for g in shown([*chances], style))
-    table = Table(tuple(headings(["return", "probability"], style)), rows)
+    table = Table.of(headings(["return", "probability"], style), rows)
     moments = (equation(Label(word), formula(getattr(result, word), mdp.gamma)) for word in ("mean", "variance"))
     opening = f"The return over {counted(result.horizon, 'step')} "
     blocks = (

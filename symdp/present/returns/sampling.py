@@ -28,7 +28,7 @@ def _report(episodes: Episodes, style: Style) -> Report:
         for t in shown(range(len(walk.states)), style)
     )
     blocks += omitted(len(episodes), len(kept), "episode")
-    return Report(tuple(blocks) or (paragraph("No episodes."),), Table((Label("episode"), *STEP_HEADER), tuple(rows)))
+    return Report(tuple(blocks) or (paragraph("No episodes."),), Table.of(("episode", *STEP_HEADER), rows))
 
 
 @data.register

@@ -19,7 +19,7 @@ from symdp.present.working.derivation import Derivation, Options, Step, worked
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Report, Table, paragraph
 from symdp.typeset.document.style import Style
-from symdp.typeset.formula.build import add, signed, times
+from symdp.typeset.formula.build import add, minus, times
 from symdp.typeset.formula.compound import Relation, equation
 from symdp.typeset.formula.escape import label_text
 from symdp.typeset.formula.from_sympy import formula
@@ -64,7 +64,7 @@ def _report(result: Gradient, style: Style) -> Report:
         *((f"theta({label_text(s)}, {label_text(a)})", result.softmax[s, a]) for s, a in pairs),
     ]
     rows = tuple((Label(text), *cells(slope, gamma, style)) for text, slope in named)
-    table = Table((Label("parameter"), *headings(["derivative"], style)), rows)
+    table = Table.of(("parameter", *headings(["derivative"], style)), rows)
     return Report(
         (
             *blocks,
@@ -136,13 +136,13 @@ def _derivation(result: Gradient, options: Options) -> Derivation:
 
     def preference(state: State, action: Action) -> Relation:
         q, slope = normal(action_value(mdp, state, action, v)), result.softmax[state, action]
-        advantage = Brackets(add([formula(q, gamma), signed(True, number(v[state]))]))
+        advantage = Brackets(minus(formula(q, gamma), number(v[state])))
         product = times(number(result.visits[state]), number(result.policy[state][action]), advantage)
         return chain(_partial(applied(_THETA, state, action), slope), product, formula(slope, gamma))
 
     if pairs := [(s, a) for s, a in _choices(result) if s in result.visits]:
         pair, q = Listing((_S, _A)), value_function(mdp, "q")
-        advantage = Brackets(add([Call(q, pair), signed(True, Call(head, _S))]))
+        advantage = Brackets(minus(Call(q, pair), Call(head, _S)))
         rule = equation(_partial(Call(_THETA, pair)), times(Call(_D, _S), Call(PI, Listing((_A, _S), "|")), advantage))
         steps.append(
             Step(paragraph("For a softmax the theorem becomes ", rule, ":"), tuple(preference(*p) for p in pairs), True)

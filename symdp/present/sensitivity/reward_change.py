@@ -16,7 +16,7 @@ from symdp.present.working.derivation import Derivation, Options, Step, worked
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Equations, Report, paragraph
 from symdp.typeset.document.style import Style
-from symdp.typeset.formula.build import add, signed, times
+from symdp.typeset.formula.build import add, negative, times
 from symdp.typeset.formula.compound import Relation, equation
 from symdp.typeset.formula.escape import label_text
 from symdp.typeset.formula.from_sympy import formula, formula_source
@@ -43,7 +43,7 @@ def rule(change: RewardChange) -> Relation:
     if change.add != 0:
         terms.append(formula(change.add, gamma))
     if is_shaped(change):
-        terms += [times(factor(gamma, gamma), Call(PHI, primed("s"))), signed(True, Call(PHI, name("s")))]
+        terms += [times(factor(gamma, gamma), Call(PHI, primed("s"))), negative(Call(PHI, name("s")))]
     return equation(primed(letter), add(terms))
 
 
@@ -91,7 +91,7 @@ def law(change: RewardChange) -> Relation:
     terms = [times(factor(change.scale, gamma), Call(v, s))]
     terms += [formula(change.add / (1 - gamma), gamma)] if change.add != 0 else []
     if is_shaped(change):
-        terms.append(signed(True, Call(PHI, s)))
+        terms.append(negative(Call(PHI, s)))
     return equation(Call(primed("v", "pi"), s), add(terms))
 
 
@@ -154,7 +154,7 @@ def _derivation(change: RewardChange, options: Options) -> Derivation:
     if change.add != 0:
         terms.append(times(factor(change.add, gamma), _STEPS if mdp.terminal else _FOR_EVER))
     if is_shaped(change):
-        terms.append(signed(True, Call(PHI, name("S_t"))))
+        terms.append(negative(Call(PHI, name("S_t"))))
     summing = f"Discount the new {payoff(change.minimize)}s and add them up"
     if is_shaped(change):
         summing += "; the potentials cancel in pairs"

@@ -75,7 +75,7 @@ class _Table:
                 near = {
                     s: value if exact_decimal(value) else decimal(value, options.digits) for s, value in exact.items()
                 }
-                table = {s: found[0].value if isinstance(found, tuple) else exact[s] for s, found in near.items()}
+                table = {s: found.node.value if isinstance(found, tuple) else exact[s] for s, found in near.items()}
         else:
             if not isinstance(options.values, Mapping):
                 raise SymdpError(f"values: expected a mapping from states to numbers, not {options.values!r:.80}")
@@ -92,7 +92,7 @@ class _Table:
         if options.values is None:
             return cls(writer, table, False, options.digits)
         agrees = places is not None and all(
-            (found := decimal(exact[s], places)) and found[0].value == loose[s] for s in loose
+            (found := decimal(exact[s], places)) and found.node.value == loose[s] for s in loose
         )
         return cls(writer, table, False, places if agrees else None)
 
@@ -120,7 +120,7 @@ class _Table:
         put = writer.backup(state, choice, lambda s: self.number(self.values[s]))
         if not self.true:  # beside decimals, the discount reads better as one too
             discount = writer.number(writer.mdp.gamma)
-            put = _replaced(put, discount, Decimals(None).line(discount))
+            put = put.rewritten(lambda part: Decimals(None).line(part) if part == discount else None)
         known = [left, *([] if writer.brief else [writer.backup(state, choice, self.unknown)])]
         if self.places is None:
             return chain(*known, *([put] if LATEX.width(put) <= 6 * LINE else []), total)
@@ -149,12 +149,8 @@ class _Table:
         near = None if self.places is None else decimal(value, self.places)
         if near is None:
             return []
-        line = Relation((self.writer.v(state), near[0]), ("=" if near[1] else "~",))
+        line = Relation((self.writer.v(state), near.node), (near.operator,))
         return [Step(paragraph("To the same accuracy, the exact solution has"), (line,), boxed=True)]
-
-
-def _replaced(node: Node, old: Node, new: Node) -> Node:
-    return new if node == old else node.with_children([_replaced(child, old, new) for child in node.children])
 
 
 def _derivation(

@@ -7,11 +7,11 @@ from itertools import pairwise, takewhile
 import sympy
 
 from symdp.algebra.numbers.printing import rounded
-from symdp.typeset.document.blocks import Block, Equations, Paragraph, Table, paragraph
-from symdp.typeset.formula.build import add, coefficient, signed, times
+from symdp.typeset.document.blocks import Block, Equations, Table, paragraph, with_formulas
+from symdp.typeset.formula.build import add, coefficient, factors_of, signed, split_sign, times
 from symdp.typeset.formula.compound import Matrix, Radical, Relation, Root
 from symdp.typeset.formula.from_sympy import decimal, formula
-from symdp.typeset.formula.names import Call, Label, Listing
+from symdp.typeset.formula.names import Call, Label, phrase
 from symdp.typeset.formula.nodes import Atom, Fraction, Node, Number, Power, Product, Sum
 
 ROUNDED_ONCE = paragraph(
@@ -73,13 +73,15 @@ class Decimals:
 
     def block(self, block: Block) -> Block:
         if isinstance(block, Equations):
-            return replace(block, lines=tuple(map(self.line, block.lines)))
+            return with_formulas(block, self.line)
         roundings = self.roundings
         try:
-            return _mapped(block, self._cell if isinstance(block, Table) else self._inline)
+            if isinstance(block, Table):
+                return Table.of(block.header, (map(self._cell, row) for row in block.rows))
+            return with_formulas(block, self._inline)
         except _StaysExact:
             self.roundings = roundings
-            return _mapped(block, _exact)
+            return with_formulas(block, _exact)
 
     def line(self, line: Node) -> Node:
         roundings = self.roundings
@@ -106,7 +108,7 @@ class Decimals:
                 return self._node(part, self._places, scales=True)
             match written := self._cell(part):
                 case Relation([Label(""), number]):
-                    return Listing((Label("about "), number), "")
+                    return phrase("about ", number)
             return written
 
     def _node(self, node: Node, places: int | None, *, scales: bool = False) -> Node:
@@ -135,14 +137,10 @@ class Decimals:
                 )
             case Product(factors):
                 fixed = tuple(takewhile(lambda factor: not _has_letters(factor), factors))
-                if (
-                    places is not None and fixed[1:] and _is_irrational(Product(fixed))
-                ):  # such as ½√2, which is one number
+                if places is not None and fixed[1:] and _is_irrational(Product(fixed)):  # ½√2 is one number
                     factors = (Product(fixed), *factors[len(fixed) :])
                 written = (self._node(f, places, scales=scales or k < len(factors)) for k, f in enumerate(factors, 1))
-                return Product(
-                    tuple(f for part in written for f in (part.factors if isinstance(part, Product) else [part]))
-                )
+                return Product(tuple(f for part in written for f in factors_of(part)))
         scales |= isinstance(node, Power) or (isinstance(node, Matrix) and any(row[1:] for row in node.rows))
         return node.with_children([self._node(child, places, scales=scales) for child in node.children])
 
@@ -161,8 +159,8 @@ class Decimals:
             places += 1
         if (near := decimal(value, places)) is None:
             raise _StaysExact
-        self.roundings += not near[1]
-        return near[0]
+        self.roundings += not near.exact
+        return near.node
 
     def _relation(self, relation: Relation, places: int | None, *, scales: bool) -> Relation:
         sides, loose = [], []
@@ -194,7 +192,7 @@ def _is_spread(scale: Node, terms: Sequence[tuple[bool, Node]]) -> bool:
 
 
 def _scaled(scale: sympy.Expr, term: Node) -> Node:
-    first, *rest = term.factors if isinstance(term, Product) else (term,)
+    first, *rest = factors_of(term)
     return times(formula(scale * first.value), *rest) if _is_whole(first) else times(formula(scale), term)
 
 
@@ -212,16 +210,8 @@ def _loosened(operator: str, left: Node, right: Node) -> str:
     return operator
 
 
-def _mapped(block: Block, write: Callable[[Node], Node]) -> Block:
-    if isinstance(block, Paragraph):
-        return replace(block, parts=tuple(part if isinstance(part, str) else write(part) for part in block.parts))
-    if isinstance(block, Table):
-        return replace(block, rows=tuple(tuple(map(write, row)) for row in block.rows))
-    return block
-
-
 def _exact(node: Node) -> Node:
-    return formula(node.exact) if isinstance(node, _Pending) else node.with_children(list(map(_exact, node.children)))
+    return node.rewritten(lambda part: formula(part.exact) if isinstance(part, _Pending) else None)
 
 
 def _is_whole(node: Node) -> bool:
@@ -229,7 +219,7 @@ def _is_whole(node: Node) -> bool:
 
 
 def _is_numeral(node: Node) -> bool:
-    return isinstance(node.terms[0][1] if isinstance(node, Sum) and len(node.terms) == 1 else node, Number)
+    return isinstance(split_sign(node)[1], Number)
 
 
 def _has_letters(node: Node) -> bool:

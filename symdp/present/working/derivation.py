@@ -17,7 +17,7 @@ from symdp.present.working.decimals import ROUNDED_ONCE, Decimals
 from symdp.present.working.notation import Notation, notation_of
 from symdp.present.working.restyle import Restyler
 from symdp.typeset.display import Displayable, JsonObject, Presenter, data, report
-from symdp.typeset.document.blocks import Block, Equations, Heading, Paragraph, Report
+from symdp.typeset.document.blocks import Block, Equations, Heading, Paragraph, Report, plain_text
 from symdp.typeset.document.style import Style
 from symdp.typeset.formula.compound import Relation
 from symdp.typeset.formula.from_sympy import formula_source
@@ -54,7 +54,7 @@ class Step:
     @property
     def reason(self) -> str:
         """Why the equations hold."""
-        return "".join(part if isinstance(part, str) else UNICODE.write(part) for part in self.words.parts)
+        return plain_text(self.words.parts)
 
     @property
     def equations(self) -> tuple[Boolean, ...]:

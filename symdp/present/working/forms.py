@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from symdp.present.working.notation import Notation, scripted
-from symdp.typeset.formula.build import ONE, add, signed, times
+from symdp.present.working.notation import Chosen, Notation
+from symdp.typeset.formula.build import ONE, add, minus, negative, times
 from symdp.typeset.formula.compound import Relation, equation
 from symdp.typeset.formula.names import Call, Index, Letters, Listing, Mark, maths, name
 from symdp.typeset.formula.nodes import Atom, Brackets, Node, Number, Operator, Power
@@ -15,7 +15,7 @@ _PROBABILITY = Letters("Pr", "function")
 
 def _timed(letter: Atom, time: int | str) -> Atom:
     index = time if isinstance(time, str) else f"t+{time}" if time else "t"
-    return scripted(letter, maths(index))
+    return Chosen(letter, maths(index))
 
 
 def _given(what: Node, given: Sequence[Node]) -> Node:
@@ -36,7 +36,7 @@ class Forms:
         self._discount = self.gamma if discounted else ONE
         self._matrix, self._rewards, self._return = map(atom, ("matrix", "rewards", "returns"))
         star = Mark("*")
-        self.pi_star = scripted(self.pi, star) if "_{*}" in LATEX.write(self.v_star) else scripted(self.pi, above=star)
+        self.pi_star = Chosen(self.pi, star) if "_{*}" in LATEX.write(self.v_star) else Chosen(self.pi, above=star)
         self._pair = (self.s, self.a) if actions else (self.s,)
 
     def _variable(self, value: Atom, time: int | str, equals: Node | None) -> Node:
@@ -64,7 +64,7 @@ class Forms:
         return [self.s, self.a, *([self._r] if self._form == "joint" else []), self.next_s]
 
     def E(self, what: Node, given: Sequence[Node], policy: Atom | None = None, *, plain: bool = False) -> Node:
-        head = _EXPECTATION if plain else scripted(_EXPECTATION, policy or self.pi)
+        head = _EXPECTATION if plain else Chosen(_EXPECTATION, policy or self.pi)
         return Call(head, _given(what, given), shape="[]")
 
     def Pr(self, event: Node, given: Sequence[Node]) -> Node:
@@ -87,7 +87,7 @@ class Forms:
         """Return the expectation of ``future`` over the next state."""
         chance: Node = Call(self._p, _given(self.next_s, self._pair))
         if self._form == "indexed":
-            chance = scripted(self._p, Index((self.s, self.next_s)), self.a if self._actions else None)
+            chance = Chosen(self._p, Index((self.s, self.next_s)), self.a if self._actions else None)
         return times(self.sum(self.next_s), chance, future)
 
     def backup(self, future: Node, over: Sequence[Node] = ()) -> Node:
@@ -104,7 +104,7 @@ class Forms:
             return add([Call(self._r, self.s), times(discount, *over, self.ahead(future))])
         paid: Node = Call(self._r, Listing(pair))
         if self._form == "indexed":
-            paid = scripted(self._r, self.s, self.a if self._actions else None)
+            paid = Chosen(self._r, self.s, self.a if self._actions else None)
         return times(*over, add([paid, times(discount, self.ahead(future))]))
 
     def bellman_v(self) -> Relation:
@@ -120,6 +120,6 @@ class Forms:
 
     def in_matrices(self, *, discounted: bool) -> tuple[Relation, Relation]:
         """Return (I - γP) v = r, and its solution."""
-        matrix = add([name("I"), signed(True, times(*([self.gamma] if discounted else []), self._matrix))])
-        inverse = Power(matrix, signed(True, Number("1")))
+        matrix = minus(name("I"), times(*([self.gamma] if discounted else []), self._matrix))
+        inverse = Power(matrix, negative(Number("1")))
         return equation(times(matrix, self.v), self._rewards), equation(self.v, times(inverse, self._rewards))

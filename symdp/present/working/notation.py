@@ -7,7 +7,7 @@ from typing import Self
 from symdp.errors import SymdpError, suggestion
 from symdp.typeset.formula import glyphs
 from symdp.typeset.formula.names import Letters, Scripted
-from symdp.typeset.formula.nodes import Atom, Node
+from symdp.typeset.formula.nodes import Atom
 from symdp.typeset.formula.printers import ASCII, LATEX, UNICODE
 
 _LETTERS = rf"\\?[A-Za-z]{{1,12}}|[{''.join(glyphs.GREEK_NAMES)}]"
@@ -136,28 +136,28 @@ class Notation:
             meant = {"pi": "policy", "gamma": "discount"}.get(ASCII.write(_letters(word)))
             if policy or meant != "policy":
                 scripts[place] = self._atom(meant) if meant else _letters(word)
-        return scripted(atom, scripts.get("_"), scripts.get("^"))
+        return Chosen(atom, scripts.get("_"), scripts.get("^"))
 
 
 _ROLES = tuple(field.name for field in fields(Notation) if field.name not in ("defines", "form"))
 
 _RUSSELL_NORVIG: dict[str, str | bool] = {
-    **{"v": "U^pi", "q": "Q^pi", "v_star": "U", "q_star": "Q", "rewards": "R_pi"},
-    **{"probability": "P", "reward": "R", "defines": False},
-}
+    "v": "U^pi", "q": "Q^pi", "v_star": "U", "q_star": "Q", "rewards": "R_pi",
+    "probability": "P", "reward": "R", "defines": False,
+}  # fmt: skip
 PRESETS: dict[str, dict[str, str | bool]] = {
     "sutton_barto": {},
     "silver": {
-        **{"matrix": r"\mathcal{P}^pi", "rewards": r"\mathcal{R}^pi", "probability": r"\mathcal{P}"},
-        **{"reward": r"\mathcal{R}", "defines": False, "form": "indexed"},
+        "matrix": r"\mathcal{P}^pi", "rewards": r"\mathcal{R}^pi", "probability": r"\mathcal{P}",
+        "reward": r"\mathcal{R}", "defines": False, "form": "indexed",
     },
     "puterman": {
-        **{"v": "v_gamma^pi", "q": "q_gamma^pi", "v_star": "v_gamma^*", "q_star": "q_gamma^*"},
-        **{"discount": "lambda", "policy": "d", "next_state": "j", "defines": False, "form": "expected"},
+        "v": "v_gamma^pi", "q": "q_gamma^pi", "v_star": "v_gamma^*", "q_star": "q_gamma^*",
+        "discount": "lambda", "policy": "d", "next_state": "j", "defines": False, "form": "expected",
     },
     "russell_norvig": _RUSSELL_NORVIG | {"form": "transition"},
     "russell_norvig_3e": _RUSSELL_NORVIG | {"form": "state"},
-}
+}  # fmt: skip
 
 
 def _letters(word: str) -> Letters:
@@ -165,14 +165,7 @@ def _letters(word: str) -> Letters:
     return Letters(glyphs.GREEK.get(word, word))
 
 
-def scripted(base: Atom, below: Node | None = None, above: Node | None = None) -> Atom:
-    """Return a symbol with a subscript, a superscript or both."""
-    return Chosen(base, below, above)
-
-
 def notation_of(notation: "Notation | str | None") -> Notation:
-    return (
-        notation
-        if isinstance(notation, Notation)
-        else Notation.preset("sutton_barto" if notation is None else notation)
-    )
+    if isinstance(notation, Notation):
+        return notation
+    return Notation.preset("sutton_barto" if notation is None else notation)

@@ -7,13 +7,12 @@ import sympy
 
 from symdp.errors import SymdpError
 from symdp.present.working.notation import Chosen, Notation
-from symdp.typeset.document.blocks import Block, Equations, Paragraph, Table
+from symdp.typeset.document.blocks import Block, with_formulas
 from symdp.typeset.formula.names import Call, Identifier, Index, Letters, Scripted, maths
 from symdp.typeset.formula.nodes import Atom, Node, Operator
 from symdp.typeset.formula.printers import LATEX
 
-_B = TypeVar("_B", bound=Block)
-
+_Block = TypeVar("_Block", bound=Block)
 _BOOK = Notation()
 _PI, _GAMMA = maths("pi"), LATEX.write(maths("gamma"))
 _VARIABLES = ("policy", "probability", "reward", "returns", "state", "next_state", "action", "next_action")
@@ -77,12 +76,5 @@ class Restyler:
             )
         return Chosen(own.base, below and self.node(below), above)
 
-    def block(self, block: _B) -> _B:
-        if isinstance(block, Paragraph):
-            return replace(block, parts=tuple(p if isinstance(p, str) else self.node(p) for p in block.parts))
-        if isinstance(block, Equations):
-            return replace(block, lines=tuple(map(self.node, block.lines)))
-        if isinstance(block, Table):
-            rows = tuple(tuple(map(self.node, row)) for row in block.rows)
-            return replace(block, header=tuple(map(self.node, block.header)), rows=rows)
-        return block
+    def block(self, block: _Block) -> _Block:
+        return with_formulas(block, self.node)

@@ -17,7 +17,7 @@ from symdp.present.parts.values import chain
 from symdp.present.working.derivation import Step
 from symdp.present.working.writing import LINE, Choice, Writer, rows_of, weighted
 from symdp.typeset.document.blocks import paragraph
-from symdp.typeset.formula.build import ONE, ZERO, add, signed, times
+from symdp.typeset.formula.build import ONE, ZERO, add, negative, times
 from symdp.typeset.formula.compound import Matrix, Relation, equation
 from symdp.typeset.formula.names import name
 from symdp.typeset.formula.nodes import Brackets, Fraction, Node, Sum
@@ -151,7 +151,7 @@ class System:
             weight = self.rows[state].weights.get(other, sympy.S.Zero)
             if state == other:
                 return self._one_minus(weight)
-            return ZERO if weight == 0 else times(signed(True, ONE), writer.number(weight))
+            return ZERO if weight == 0 else times(negative(ONE), writer.number(weight))
 
         matrix = Matrix(tuple(tuple(entry(state, other) for other in self.rows) for state in self.rows), name("A"))
         unknowns = Matrix(tuple((writer.v(state),) for state in self.rows), writer.head)
@@ -162,7 +162,7 @@ class System:
         lowest = self.writer.number(normal(1 - weight))
         if weight.is_Rational:
             return lowest
-        plain = add([ONE, times(signed(True, ONE), self.writer.number(weight))])
+        plain = add([ONE, times(negative(ONE), self.writer.number(weight))])
         return lowest if LATEX.width(lowest) < 0.7 * LATEX.width(plain) else plain
 
     def working(self) -> list[Step]:

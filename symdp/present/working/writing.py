@@ -26,7 +26,7 @@ from symdp.present.working.derivation import Options, Step
 from symdp.present.working.forms import Forms
 from symdp.typeset.document.blocks import Block, Table, paragraph
 from symdp.typeset.document.style import Style
-from symdp.typeset.formula.build import ONE, ZERO, add, coefficient, times
+from symdp.typeset.formula.build import ONE, ZERO, add, coefficient, factors_of, signed, split_sign, times
 from symdp.typeset.formula.compound import Extremum, Relation, equation
 from symdp.typeset.formula.from_sympy import formula
 from symdp.typeset.formula.names import Label, applied
@@ -66,9 +66,8 @@ def weighted(weight: Node, value: Node) -> Node:
     if weight == ONE:
         return value
     shown = Brackets(value) if isinstance(value, Sum | Product) else value
-    sign, weight = weight.terms[0] if isinstance(weight, Sum) and len(weight.terms) == 1 else (False, weight)
-    product = Product((*(weight.factors if isinstance(weight, Product) else (weight,)), shown))
-    return Sum(((True, product),)) if sign else product
+    sign, weight = split_sign(weight)
+    return signed(sign, Product((*factors_of(weight), shown)))
 
 
 def rows_of(line: Relation) -> int:
@@ -252,7 +251,7 @@ class Writer:
         first, *others = ((row[0], *row[2:]) if isinstance(mdp, MRP) else row for row in (header, *cells))
         some = len(rows) < len(mdp.transitions)
         words = "These are the transitions" + (" that the policy can make:" if some else " of the model:")
-        return [paragraph(words), Table(first, tuple(others))]
+        return [paragraph(words), Table.of(first, others)]
 
     def ended(self) -> Words:
         """Return ", with v(end) = 0", if there are terminal states."""

@@ -80,13 +80,9 @@ def _add(axes: Axes, part: Part) -> None:
     match part:
         case Text():
             for line, at in part.baselines():
-                place: dict[str, Any] = {
-                    "ha": "left" if part.anchored else "center",
-                    "va": "baseline",
-                    "rotation_mode": "anchor",
-                }
+                place: dict[str, Any] = {"ha": "left" if part.anchored else "center", "va": "baseline"}
                 place |= {"size": part.size, "color": part.colour.hex, "rotation": part.angle}
-                axes.text(at.real, at.imag, mathtext(line), **place, **_FONT)
+                axes.text(at.real, at.imag, mathtext(line), rotation_mode="anchor", **place, **_FONT)
         case Shape(at, half):
             centre, corner, size = _xy([at, at - half, 2 * half])
             patch = Circle(centre, half.real) if part.round else Rectangle(corner, *size)

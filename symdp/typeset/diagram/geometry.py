@@ -207,9 +207,8 @@ class Drawing:
         """The lower left and the upper right corner, with a small margin."""
         points = [point for part in self.parts for point in part.outline()]
         xs, ys = [point.real for point in points], [point.imag for point in points]
-        return complex(round(min(xs) - 3.01), round(min(ys) - 3.01)), complex(
-            round(max(xs) + 3.01), round(max(ys) + 3.01)
-        )
+        low, high = (complex(round(end(xs) + by), round(end(ys) + by)) for end, by in ((min, -3.01), (max, 3.01)))
+        return low, high
 
     @property
     def size(self) -> complex:

@@ -8,11 +8,6 @@ from symdp.typeset.formula.printers import LATEX
 from symdp.typeset.formula.printers.printer import slashed
 
 
-def row(*parts: Node | str) -> Node:
-    """Return formulas and words side by side."""
-    return Listing(tuple(Label(part) if isinstance(part, str) else part for part in parts), "")
-
-
 def series(*items: Node) -> Node:
     """Return items with commas between, spaced so that "1, 0" cannot be read as a decimal."""
     return Listing(items, "close")

@@ -39,14 +39,9 @@ def places(network: Network, page: complex) -> list[complex]:
         for members, sites in groups:
             start.update(zip(members, sorted(sites, key=lambda _: chance.random()), strict=False))
         layout = _improved(np.array([start[k] for k in range(count)]), options, cost)
-        mirrors = (
-            [layout]
-            if fixed
-            else [layout, layout.conj()]
-            if layers
-            else [layout, -layout, layout.conj(), -layout.conj()]
-        )
-        results += mirrors
+        results.append(layout)
+        if not fixed:  # its mirror images too, but for those whose layers would run leftwards
+            results += [layout.conj()] if layers else [-layout, layout.conj(), -layout.conj()]
     return [complex(point) for point in results[cost(np.array(results)).argmin()]]
 
 

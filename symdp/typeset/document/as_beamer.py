@@ -203,13 +203,8 @@ def _equation_units(block: Equations, width: float, cost: float, around: float) 
         return
     for rows in groups:
         for k, row in enumerate(rows):
-            yield _Unit(
-                block,
-                _row_height(row) + (_BETWEEN_ROWS if k == 1 else 0),
-                _IN_AN_EQUATION if k else cost,
-                around,
-                row,
-            )
+            height = _row_height(row) + (_BETWEEN_ROWS if k == 1 else 0)
+            yield _Unit(block, height, _IN_AN_EQUATION if k else cost, around, row)
         cost = _IN_A_STEP
 
 

@@ -33,9 +33,8 @@ def as_html(report: Report, style: Style) -> str:
 def html_blocks(blocks: Sequence[Block]) -> str:
     """Return the blocks as elements, for a page of which they are a part."""
     elements: list[str] = []
-    for listed, run in groupby(
-        shortened(blocks, LATEX, _LINE), lambda b: isinstance(b, Paragraph) and b.role == "item"
-    ):
+    fitted = shortened(blocks, LATEX, _LINE)
+    for listed, run in groupby(fitted, lambda block: isinstance(block, Paragraph) and block.role == "item"):
         written = list(map(_block, run))
         elements += ["<ul>", *written, "</ul>"] if listed else written
     return "\n".join(elements)
@@ -109,13 +108,8 @@ def _table(table: Table) -> str:
 
     def row(tag: str, cells: Iterable[Node]) -> str:
         tags = (f'{tag} class="r"' if side == "r" else tag for side in sides)
-        return "".join(
-            [
-                "<tr>",
-                *(f"<{t}>{_inline(cell, display=large)}</{tag}>" for t, cell in zip(tags, cells, strict=True)),
-                "</tr>",
-            ]
-        )
+        written = (f"<{t}>{_inline(cell, display=large)}</{tag}>" for t, cell in zip(tags, cells, strict=True))
+        return f"<tr>{''.join(written)}</tr>"
 
     opening = f"<table>\n<thead>{row('th', table.header)}</thead>" if table.header else '<table class="grid">'
     button = copy_button("\n".join(part.latex() for part in tabulars(table, _LINE)))

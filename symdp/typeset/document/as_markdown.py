@@ -8,7 +8,7 @@ from symdp.typeset.document.blocks import Block, Emphasis, Equations, Heading, P
 from symdp.typeset.document.layout import display_rows, filled, has_box, shortened
 from symdp.typeset.document.style import Style
 from symdp.typeset.formula import escape
-from symdp.typeset.formula.names import Label, Listing
+from symdp.typeset.formula.names import Label, phrase
 from symdp.typeset.formula.nodes import Node
 from symdp.typeset.formula.printers import LATEX
 
@@ -64,8 +64,7 @@ def _maths(block: Block, width: float) -> list[str]:
         case Heading(text):
             return [rf"\underline{{{LATEX.write(Label(text))}}}"]
         case Paragraph(parts):
-            words = Listing(tuple(Label(part) if isinstance(part, str) else part for part in parts), "")
-            return [line.text for line in filled(words, LATEX, width)]
+            return [line.text for line in filled(phrase(*parts), LATEX, width)]
         case Equations():
             groups = display_rows(block, LATEX, width)
             if has_box(block, groups):

@@ -1,16 +1,17 @@
 """A report: what to show, in order, with nothing yet said about the format."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, TypeVar
 
 from symdp.typeset.diagram.geometry import Drawing
 from symdp.typeset.diagram.plot import Plot, plot_drawing
 from symdp.typeset.formula.compound import Marked, Relation
 from symdp.typeset.formula.names import Label
 from symdp.typeset.formula.nodes import Fraction, Node, Number, Sum
+from symdp.typeset.formula.printers.text import UNICODE
 
 Words: TypeAlias = Sequence[str | Node]
 
@@ -79,6 +80,10 @@ class Table:
     header: tuple[Node, ...]
     rows: tuple[tuple[Node, ...], ...]
 
+    @classmethod
+    def of(cls, header: Iterable[str | Node], rows: Iterable[Iterable[Node]]) -> "Table":
+        return cls(tuple(Label(h) if isinstance(h, str) else h for h in header), tuple(map(tuple, rows)))
+
     @property
     def all_rows(self) -> tuple[tuple[Node, ...], ...]:
         return (self.header, *self.rows) if self.header else self.rows
@@ -110,6 +115,7 @@ class Picture:
 
 
 Block = Heading | Paragraph | Equations | Table | Picture
+_Block = TypeVar("_Block", bound=Block)
 
 
 @dataclass(frozen=True)
@@ -161,6 +167,22 @@ def formulas(block: Block) -> Iterator[Node]:
         yield from block.lines
     elif isinstance(block, Table):
         yield from (cell for row in block.all_rows for cell in row)
+
+
+def with_formulas(block: _Block, rewrite: Callable[[Node], Node]) -> _Block:
+    """Return the block with each formula rewritten, in the order of ``formulas``."""
+    if isinstance(block, Paragraph):
+        return replace(block, parts=tuple(part if isinstance(part, str) else rewrite(part) for part in block.parts))
+    if isinstance(block, Equations):
+        return replace(block, lines=tuple(map(rewrite, block.lines)))
+    if isinstance(block, Table):
+        header, *rows = (tuple(map(rewrite, row)) for row in (block.header, *block.rows))
+        return replace(block, header=header, rows=tuple(rows))
+    return block
+
+
+def plain_text(words: Words) -> str:
+    return "".join(part if isinstance(part, str) else UNICODE.write(part) for part in words)
 
 
 def _is_numeral(cell: Node) -> bool:

@@ -1,11 +1,10 @@
 """Fitting blocks to the line: naming what is too long, and breaking the rest between terms."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import zip_longest
 from typing import NamedTuple
 
-from symdp.typeset.document.blocks import Block, Equations, Paragraph, Table, formulas, paragraph
+from symdp.typeset.document.blocks import Block, Equations, Table, formulas, paragraph, with_formulas
 from symdp.typeset.document.tex.heights import maths_height
 from symdp.typeset.formula import glyphs
 from symdp.typeset.formula.abbreviate import Abbreviations
@@ -18,7 +17,7 @@ from symdp.typeset.formula.printers.printer import Piece
 _LEFT_SHARE = 0.4  # of the line, past which a left side is not worth aligning on
 _RESULT_SHARE = 0.2  # up to which the end of a chain goes on the row before it
 _CELL_SHARE = 0.5
-_QUAD = 10.0
+_AROUND_A_REASON = 20.0  # that is kept free where one has lines of its own
 _TALLEST_BOX = 185.0  # pt; a box cannot break, and must fit a slide
 
 
@@ -38,18 +37,17 @@ def shortened(blocks: Sequence[Block], printer: Printer, room: float) -> Iterato
     for block in _side_by_side(blocks, room) if printer is LATEX else blocks:
         nodes = names.roots(list(formulas(block)))
         if isinstance(block, Equations):
-            yield _fitted(replace(block, lines=tuple(nodes)), names, printer, _inside(block, printer, room))
+            nodes = _fitted(nodes, names, printer, _inside(block, printer, room))
         elif isinstance(block, Table):
-            cells = iter(names.fractions(nodes, printer, _CELL_SHARE * room))
-            header = tuple(next(cells) for _ in block.header)
-            yield Table(header, tuple(tuple(next(cells) for _ in row) for row in block.rows))
-        elif isinstance(block, Paragraph):
-            inline = iter(nodes)
-            yield replace(block, parts=tuple(part if isinstance(part, str) else next(inline) for part in block.parts))
-        else:
-            yield block
+            nodes = names.fractions(nodes, printer, _CELL_SHARE * room)
+        yield _holding(block, nodes)
         if definitions := names.definitions():
             yield from _defined(definitions)
+
+
+def _holding(block: Block, nodes: Sequence[Node]) -> Block:
+    following = iter(nodes)
+    return with_formulas(block, lambda _: next(following))
 
 
 def _side_by_side(blocks: Sequence[Block], room: float) -> list[Block]:
@@ -74,15 +72,15 @@ def _side_by_side(blocks: Sequence[Block], room: float) -> list[Block]:
     return merged
 
 
-def _fitted(block: Equations, names: Abbreviations, printer: Printer, room: float) -> Equations:
-    nodes = [names.matrices(node, lambda part: _size(part, printer) <= room) for node in block.lines]
+def _fitted(lines: Sequence[Node], names: Abbreviations, printer: Printer, room: float) -> list[Node]:
+    nodes = [names.matrices(node, lambda part: _size(part, printer) <= room) for node in lines]
     left = min(max((_left_size(node, printer) for node in nodes), default=0), _LEFT_SHARE * room)
-    return replace(block, lines=tuple(names.fractions(nodes, printer, room - left - 2 * _gap(printer))))
+    return names.fractions(nodes, printer, room - left - 2 * printer.relation_width)
 
 
 def _inside(block: Equations, printer: Printer, room: float) -> float:
     """The room that is left inside a block's box, if it has one."""
-    return room - (_QUAD if printer is LATEX else 4) if block.boxed else room
+    return room - printer.box_width if block.boxed else room
 
 
 def has_box(block: Equations, groups: Sequence[Sequence[Row]]) -> bool:
@@ -109,11 +107,6 @@ def _defined(definitions: list[Node]) -> Iterator[Block]:
         return
     yield paragraph(*words, ", and" if words else "where")
     yield Equations(tuple(displayed))
-
-
-def _gap(printer: Printer) -> float:
-    """The space that a relation sign takes."""
-    return glyphs.RELATION if printer is LATEX else 3
 
 
 def _left_size(node: Node, printer: Printer) -> float:
@@ -147,13 +140,15 @@ def display_rows(block: Equations, printer: Printer, room: float) -> list[list[R
     groups = [_rows(line, printer, rest, aligned=aligned) for line in block.lines]
     if block.reasons:
         used = right if aligned else max(printer.width(line) for line in block.lines)
-        beside = used + 2 * _gap(printer) + max(printer.width(Label(reason)) for reason in block.reasons) <= rest
+        beside = (
+            used + 2 * printer.relation_width + max(printer.width(Label(reason)) for reason in block.reasons) <= rest
+        )
         for rows, reason in zip(groups, block.reasons, strict=True):
             if reason and beside:
                 rows[0] = rows[0]._replace(reason=printer.write(Label(reason)))
             elif reason:
                 first, *others = (
-                    _continued(line, printer) for line in filled(Label(f"({reason})"), printer, rest - 2 * _QUAD)
+                    _continued(line, printer) for line in filled(Label(f"({reason})"), printer, rest - _AROUND_A_REASON)
                 )
                 if rows[-1].size + first.size <= rest and not others:
                     rows[-1] = _extended(rows[-1], first.right, first.size)
@@ -162,12 +157,8 @@ def display_rows(block: Equations, printer: Printer, room: float) -> list[list[R
     return groups
 
 
-def _indent(printer: Printer) -> float:
-    return 2 * _QUAD if printer is LATEX else 4
-
-
 def _continued(line: Piece, printer: Printer) -> Row:
-    return Row("", (r"\qquad " if printer is LATEX else "    ") + line.text, _indent(printer) + line.size)
+    return Row("", printer.indent.text + line.text, printer.indent.size + line.size)
 
 
 def _extended(row: Row, text: str, size: float) -> Row:
@@ -175,7 +166,7 @@ def _extended(row: Row, text: str, size: float) -> Row:
 
 
 def _rows(line: Node, printer: Printer, room: float, *, aligned: bool) -> list[Row]:
-    indent = _indent(printer)
+    indent = printer.indent.size
     if printer is not LATEX and len(stack := stacked(line)) > 1 and not aligned:
         return [Row("", text.rstrip(), room) for text in stack]
     if not (aligned and isinstance(line, Relation)):
@@ -184,15 +175,14 @@ def _rows(line: Node, printer: Printer, room: float, *, aligned: bool) -> list[R
     rows: list[Row] = []
     whole = printer.width(line) - _left_size(line, printer) <= room
     for operator, side in zip(line.operators, line.sides[1:], strict=True):
-        sign, size = printer.relation(operator), printer.width(side) + _gap(printer)
+        sign, size = printer.relation(operator), printer.width(side) + printer.relation_width
         joins = operator == "~" or (side is line.sides[-1] and size <= _RESULT_SHARE * room)
         if rows and (whole or (joins and rows[-1].size + size <= room)):
             rows[-1] = _extended(rows[-1], f"{sign} {printer.write(side)}", size)
             continue
         first, *others = filled(side, printer, room if size <= room else room - indent)
-        rows.append(
-            Row("" if rows else printer.write(line.sides[0]), f"{sign} {first.text}", _gap(printer) + first.size)
-        )
+        left = "" if rows else printer.write(line.sides[0])
+        rows.append(Row(left, f"{sign} {first.text}", printer.relation_width + first.size))
         rows += [_continued(other, printer) for other in others]
     return rows
 

@@ -1,5 +1,6 @@
 """From a report to the text of one format."""
 
+from symdp.algebra.collector import collector_paused
 from symdp.errors import SymdpError, suggestion
 from symdp.typeset.document.as_beamer import as_beamer
 from symdp.typeset.document.as_latex import as_latex
@@ -32,6 +33,7 @@ _WRITERS = {
 }
 
 
+@collector_paused()
 def render(report: Report, format: str, style: Style) -> str:
     """Return the report as "text", "latex", "slides", "markdown", "html", "csv", or "maths": a notebook's display."""
     if format not in _WRITERS:

@@ -8,10 +8,10 @@ from itertools import count
 import sympy
 
 from symdp.typeset.formula import glyphs
-from symdp.typeset.formula.build import ZERO, coefficient, times
+from symdp.typeset.formula.build import ZERO, coefficient, factors_of, times
 from symdp.typeset.formula.compound import Matrix, Relation, Root, equation
-from symdp.typeset.formula.names import Call, Label, Listing, Mark, Scripted, maths, name
-from symdp.typeset.formula.nodes import Atom, Brackets, Fraction, Node, Power, Product, Sum
+from symdp.typeset.formula.names import Call, Listing, Mark, Scripted, maths, name, phrase
+from symdp.typeset.formula.nodes import Atom, Brackets, Fraction, Node, Power, Sum
 from symdp.typeset.formula.printers import ASCII, LATEX, UNICODE, Printer
 
 _TALLEST_MATRIX = 20  # rows; a matrix cannot break across pages
@@ -21,12 +21,6 @@ _MOST_ARGUMENTS = 3
 def walk(node: Node) -> list[Node]:
     """Return the node and everything in it."""
     return node.find(Node)
-
-
-def _rewritten(node: Node, rule: Callable[[Node], Node | None]) -> Node:
-    if (changed := rule(node)) is not None:
-        return changed
-    return node.with_children([_rewritten(child, rule) for child in node.children])
 
 
 def _symbols(node: Node) -> list[Atom]:
@@ -76,7 +70,7 @@ class Abbreviations:
                 isinstance(node, Relation) and node.operators == ("=",) and isinstance(node.sides[1], Root)
             )
 
-        return [node if alone(node) else _rewritten(node, rule) for node in formulas]
+        return [node if alone(node) else node.rewritten(rule) for node in formulas]
 
     def fractions(self, formulas: Sequence[Node], printer: Printer, room: float) -> list[Node]:
         """Write each fraction wider than ``room`` as N/D, with the factors that denominators share named once."""
@@ -91,7 +85,7 @@ class Abbreviations:
 
         def shortened(side: Node, letter: str, numbered: bool) -> Node:
             """Keep the short factors in sight, and name the rest."""
-            factors = _factors(side)
+            factors = factors_of(side)
             kept = [factor for factor in factors[:-1] if printer.width(factor) < room / 6][:3]
             rest = times(*(factor for factor in factors if factor not in kept))
             return times(*kept, self._named(rest, letter, numbered=numbered))
@@ -105,8 +99,8 @@ class Abbreviations:
             if above in long_tops:
                 above = shortened(above, "N", len(long_tops) > 1)
             if printer.width(below) > room:
-                if shared and all(factor in _factors(below) for factor in shared):
-                    rest = times(*(factor for factor in _factors(below) if factor not in shared))
+                if shared and all(factor in factors_of(below) for factor in shared):
+                    rest = times(*(factor for factor in factors_of(below) if factor not in shared))
                     rest = shortened(rest, "D", True) if printer.width(rest) > 0.7 * room else rest
                     below = times(rest, self._named(times(*shared), "D", numbered=False))
                 else:
@@ -114,7 +108,7 @@ class Abbreviations:
             return Fraction(above, below)
 
         known = len(self._pending)
-        formulas = [_rewritten(node, rule) for node in formulas]
+        formulas = [node.rewritten(rule) for node in formulas]
         self._pending[known:] = sorted(self._pending[known:], key=lambda line: UNICODE.write(line.children[0])[0])
         return formulas
 
@@ -135,11 +129,7 @@ class Abbreviations:
 
         if not node.has(Matrix) or (short(node) and fits(node)):
             return node
-        return _rewritten(node, rule)
-
-
-def _factors(node: Node) -> tuple[Node, ...]:
-    return node.factors if isinstance(node, Product) else (node,)
+        return node.rewritten(rule)
 
 
 def _outer_fractions(node: Node) -> Iterator[Fraction]:
@@ -151,7 +141,7 @@ def _outer_fractions(node: Node) -> Iterator[Fraction]:
 
 
 def _shared_factors(products: Sequence[Node]) -> list[Node]:
-    counts = Counter(factor for product in products for factor in _factors(product))
+    counts = Counter(factor for product in products for factor in factors_of(product))
     return [factor for factor, n in counts.items() if n == len(products) and (n > 1 or isinstance(factor, Sum))]
 
 
@@ -171,7 +161,7 @@ def _entries(matrix: Matrix) -> list[Node]:
     lines: list[Node] = [Listing(row, ";") for row in rows if row]
     if not lines:
         return [equation(matrix.name, ZERO)]
-    closing = Listing((Label("and every other entry of "), matrix.name, Label(" is 0")), "")
+    closing = phrase("and every other entry of ", matrix.name, " is 0")
     return [*lines, closing] if ZERO in matrix.children else lines
 
 
@@ -187,8 +177,8 @@ def where_clause(node: Node) -> Node:
     definitions = names.definitions()
     if not definitions:
         return node
-    parts = [named]
+    parts: list[Node | str] = [named]
     for index, definition in enumerate(definitions):
         short, root = definition.children
-        parts += [Label(" and " if index else ", where "), short, Label(" is "), root]
-    return Listing(tuple(parts), "")
+        parts += [" and " if index else ", where ", short, " is ", root]
+    return phrase(*parts)

@@ -8,9 +8,27 @@ from symdp.typeset.formula.nodes import Fraction, Node, Number, Product, Sum
 ZERO, ONE = Number("0"), Number("1")
 
 
-def signed(minus: bool, node: Node) -> Node:
+def signed(negated: bool, node: Node) -> Node:
     """Return the node, or its negative."""
-    return Sum(((True, node),)) if minus else node
+    return Sum(((True, node),)) if negated else node
+
+
+def negative(node: Node) -> Node:
+    return signed(True, node)
+
+
+def minus(first: Node, second: Node) -> Node:
+    """Return first - second, with the second in brackets if it is a sum."""
+    return add([first, negative(second)])
+
+
+def split_sign(node: Node) -> tuple[bool, Node]:
+    """Return whether a formula has a minus in front, and the rest of it."""
+    return node.terms[0] if isinstance(node, Sum) and len(node.terms) == 1 else (False, node)
+
+
+def factors_of(node: Node) -> tuple[Node, ...]:
+    return node.factors if isinstance(node, Product) else (node,)
 
 
 def add(terms: Iterable[Node]) -> Node:
@@ -21,17 +39,13 @@ def add(terms: Iterable[Node]) -> Node:
 
 def times(*factors: Node) -> Node:
     """Return the product, with its sign in front."""
-    minus = False
+    negated = False
     flat: list[Node] = []
-    for factor in factors:
-        if isinstance(factor, Sum) and len(factor.terms) == 1:
-            minus ^= factor.terms[0][0]
-            factor = factor.terms[0][1]
-        if isinstance(factor, Product):
-            flat += factor.factors
-        elif factor != ONE:
-            flat.append(factor)
-    return signed(minus, Product(tuple(flat)) if len(flat) > 1 else flat[0] if flat else ONE)
+    for sign, factor in map(split_sign, factors):
+        negated ^= sign
+        if factor != ONE:
+            flat += factors_of(factor)
+    return signed(negated, Product(tuple(flat)) if len(flat) > 1 else flat[0] if flat else ONE)
 
 
 def coefficient(node: Node) -> Node:
@@ -39,7 +53,7 @@ def coefficient(node: Node) -> Node:
     if isinstance(node, Fraction) and isinstance(node.denominator, Number):
         if isinstance(node.numerator, Number):
             return replace(node, small=True)
-        first, *rest = node.numerator.factors if isinstance(node.numerator, Product) else (node.numerator,)
+        first, *rest = factors_of(node.numerator)
         above, rest = (first, rest) if isinstance(first, Number) else (ONE, [first, *rest])
         return Product((Fraction(above, node.denominator, small=True), *rest))
     return node.with_children([coefficient(term) for term in node.children]) if isinstance(node, Sum) else node

@@ -1,6 +1,6 @@
 """Nodes beyond arithmetic: relations, logic, cases, matrices, maxima and roots."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
@@ -8,17 +8,14 @@ from typing import Any
 import sympy
 from sympy.logic.boolalg import Boolean
 
-from symdp.typeset.formula.names import Label, Listing
-from symdp.typeset.formula.nodes import (
-    Atom,
-    Chain,
-    Node,
-)
+from symdp.typeset.formula.build import times
+from symdp.typeset.formula.names import Label, name, phrase
+from symdp.typeset.formula.nodes import Atom, Chain, Node
 
 _CLAIMS = {
-    **{"=": sympy.Eq, ":=": sympy.Eq, "!=": sympy.Ne, "<=>": sympy.Equivalent},
-    **{"<": sympy.Lt, "<=": sympy.Le, ">": sympy.Gt, ">=": sympy.Ge},
-}
+    "=": sympy.Eq, ":=": sympy.Eq, "!=": sympy.Ne, "<=>": sympy.Equivalent,
+    "<": sympy.Lt, "<=": sympy.Le, ">": sympy.Gt, ">=": sympy.Ge,
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -68,10 +65,7 @@ class Cases(Node):
 
     @property
     def rows(self) -> list[tuple[Node, Node]]:
-        return [
-            (value, Label("otherwise") if test is None else Listing((Label("if "), test), ""))
-            for value, test in self.branches
-        ]
+        return [(value, Label("otherwise") if test is None else phrase("if ", test)) for value, test in self.branches]
 
     @property
     def value(self) -> Any:
@@ -104,6 +98,14 @@ class Matrix(Node):
     def with_children(self, children: Sequence[Node]) -> Node:
         cells = iter(children)
         return replace(self, rows=tuple(tuple(next(cells) for _ in row) for row in self.rows))
+
+
+def matrix_equation(
+    rows: Iterable[Iterable[Node]], unknowns: Iterable[Node], head: Atom, right: Iterable[Node]
+) -> Relation:
+    """Return A x = b written out, where ``head`` is the name of x."""
+    matrix = Matrix(tuple(map(tuple, rows)), name("A"))
+    return equation(times(matrix, Matrix(tuple(zip(unknowns)), head)), Matrix(tuple(zip(right)), name("b")))
 
 
 @dataclass(frozen=True)

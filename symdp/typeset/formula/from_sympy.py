@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy
 from sympy.logic.boolalg import Boolean
@@ -63,10 +63,28 @@ def formula_source(expr: sympy.Basic, discount: sympy.Expr | None = None) -> str
     return ASCII.write(formula(expr, discount))
 
 
-def decimal(expr: sympy.Expr, places: int | None) -> tuple[Node, bool] | None:
-    """Return a number rounded to ``places``, and whether that is exact. Give None for anything else."""
+class Rounding(NamedTuple):
+    """A number rounded to some places, and whether nothing was lost."""
+
+    node: Node
+    exact: bool
+
+    @property
+    def operator(self) -> str:
+        """What stands between the number and this."""
+        return "=" if self.exact else "~"
+
+
+def decimal(expr: sympy.Expr, places: int | None) -> Rounding | None:
+    """Return a number rounded to ``places``. Give None for anything else."""
     found = None if places is None else rounded(expr, places)
-    return None if found is None else (_numeral(found.text), found.exact)
+    return None if found is None else Rounding(_numeral(found.text), found.exact)
+
+
+def decimal_or_formula(expr: sympy.Expr, places: int | None, discount: sympy.Expr | None = None) -> Node:
+    """Return the decimal if there is one, and otherwise the exact value."""
+    near = decimal(expr, places)
+    return near.node if near else formula(expr, discount)
 
 
 def _numeral(text: str) -> Node:
@@ -125,11 +143,14 @@ def _leaf_place(leaf: sympy.Expr) -> tuple[object, ...]:
 
 def _as_written(expr: sympy.Expr, discount: sympy.Expr | None) -> Node:
     if expr.is_Pow:
-        base, exponent = formula(expr.base, discount), Number.of(abs(expr.exp.p))
-        power = base if exponent == ONE else Power(base, exponent)
-        return Fraction(ONE, power) if expr.exp.p < 0 else power
+        return _raised(formula(expr.base, discount), expr.exp.p)
     parts = [formula(arg, discount) for arg in expr.args]
     return add(parts) if expr.is_Add else times(*parts)
+
+
+def _raised(base: Node, exponent: int) -> Node:
+    power = base if abs(exponent) == 1 else Power(base, Number.of(abs(exponent)))
+    return Fraction(ONE, power) if exponent < 0 else power
 
 
 def _leaf(expr: Any, discount: sympy.Expr | None) -> Node:
@@ -138,19 +159,14 @@ def _leaf(expr: Any, discount: sympy.Expr | None) -> Node:
     if expr in (sympy.oo, -sympy.oo):
         return signed(expr is not sympy.oo, _INFINITY)
     if expr.is_Pow and expr.exp.is_Rational:
-        radical = Radical(formula(expr.base, discount), expr.exp.q)
-        power = radical if abs(expr.exp.p) == 1 else Power(radical, Number.of(abs(expr.exp.p)))
-        return Fraction(ONE, power) if expr.exp.p < 0 else power
+        return _raised(Radical(formula(expr.base, discount), expr.exp.q), expr.exp.p)
     if expr.is_Pow:
         return Power(formula(expr.base, discount), formula(expr.exp, discount))
     if isinstance(expr, sympy.CRootOf) and (near := root_locator(expr)):
         return Root(_root_polynomial(expr), _numeral(near), expr)
     if isinstance(expr, sympy.Piecewise):
-        return Cases(
-            tuple(
-                (formula(v, discount), None if test is sympy.true else formula(test, discount)) for v, test in expr.args
-            )
-        )
+        tests = (None if test is sympy.true else formula(test, discount) for _, test in expr.args)
+        return Cases(tuple(zip((formula(value, discount) for value, _ in expr.args), tests, strict=True)))
     if isinstance(expr, sympy.Max | sympy.Min):
         options = tuple(formula(arg, discount) for arg in sympy.ordered(expr.args))
         return Extremum("max" if isinstance(expr, sympy.Max) else "min", options)

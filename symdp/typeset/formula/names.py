@@ -163,3 +163,13 @@ def applied(head: Atom, *labels: Hashable, meaning: object = None) -> Call:
     if len(labels) == 1 and type(labels[0]) is tuple and len(labels[0]) > 1:
         return Call(head, Label(str(labels[0])[1:-1]), meaning)
     return Call(head, Listing(tuple(map(Label.of, labels))), meaning)
+
+
+def conditional(head: Atom, what: Node, *given: Node, meaning: object = None) -> Call:
+    """Return head(what | given, ...), such as p(s' | s, a)."""
+    return Call(head, Listing((what, Listing(given)), "|"), meaning)
+
+
+def phrase(*parts: Node | str) -> Node:
+    """Return formulas and words side by side."""
+    return Listing(tuple(Label(part) if isinstance(part, str) else part for part in parts), "")

@@ -4,7 +4,7 @@ sympy would collapse α[r + γv] + (1-α)[r + γw] on sight. These nodes keep th
 expression that the shape stands for, so that whatever is printed can be checked.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, Literal, Self, TypeVar
@@ -50,6 +50,10 @@ class Node:
 
     def has(self, *kinds: type["Node"]) -> bool:
         return any(map(self.find, kinds))
+
+    def rewritten(self, rule: Callable[["Node"], "Node | None"]) -> "Node":
+        """Return the formula with each outermost part that ``rule`` has an answer for replaced by that."""
+        return rule(self) or self.with_children([child.rewritten(rule) for child in self.children])
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,9 @@ _TOKENS = re.compile(
     r"|\\(?:begin|end)\{\w+\}|\\\\|\\max_|\\min_|\\[a-zA-Z]+|\\."
 )
 _DISPLAYED = {
-    **{"numeric": 21.0, r"\tfrac": 13.5, r"\frac": 26.0, r"\dfrac": 26.0},
-    **{"limits": 31.0, r"\sum": 26.0, r"\max_": 18.0, r"\min_": 18.0},
-}
+    "numeric": 21.0, r"\tfrac": 13.5, r"\frac": 26.0, r"\dfrac": 26.0,
+    "limits": 31.0, r"\sum": 26.0, r"\max_": 18.0, r"\min_": 18.0,
+}  # fmt: skip
 _INLINE = {"numeric": 14.0, r"\frac": 14.0, r"\dfrac": 26.0, "limits": 14.0, r"\sum": 14.0, r"\boxed": 17.0}
 _ROW_OF_AN_ARRAY = 14.5
 _INDENT = 22.0  # of an item in a list

@@ -20,47 +20,31 @@ from symdp.typeset.formula.names import (
     Verbatim,
     symbol,
 )
-from symdp.typeset.formula.nodes import (
-    Atom,
-    Brackets,
-    Chain,
-    Fraction,
-    Node,
-    Number,
-    Operator,
-    Power,
-    Product,
-    Sum,
-)
+from symdp.typeset.formula.nodes import Atom, Brackets, Chain, Fraction, Node, Number, Operator, Power, Product, Sum
 from symdp.typeset.formula.printers.printer import Link, Piece, Printer, braced, enclosed, grouped
 
 _RELATIONS = {
-    **{":=": r"\doteq", "<=>": r"\Leftrightarrow", "!=": r"\ne", "<=": r"\le", ">=": r"\ge", "~": r"\approx"},
-    **{"<-": r"\leftarrow", "has": r"\text{ has }"},
-}
+    ":=": r"\doteq", "<=>": r"\Leftrightarrow", "!=": r"\ne", "<=": r"\le", ">=": r"\ge", "~": r"\approx",
+    "<-": r"\leftarrow", "has": r"\text{ has }",
+}  # fmt: skip
 _FONTS = {
-    **{"italic": r"\mathit", "upright": r"\mathrm", "function": r"\operatorname"},
-    **{"bold": r"\mathbf", "calligraphic": r"\mathcal", "blackboard": r"\mathbb"},
-}
+    "italic": r"\mathit", "upright": r"\mathrm", "function": r"\operatorname",
+    "bold": r"\mathbf", "calligraphic": r"\mathcal", "blackboard": r"\mathbb",
+}  # fmt: skip
 _ACCENTS = {"hat": r"\hat", "bar": r"\overline"}
 # These have their widths.
 _BETWEEN = {
-    **{",": (", ", 4.5), ";": (r", \quad ", 12.8), "|": (r" \mid ", 8.4), "/": ("/", glyphs.DIGIT), "": ("", 0)},
+    ",": (", ", 4.5), ";": (r", \quad ", 12.8), "|": (r" \mid ", 8.4), "/": ("/", glyphs.DIGIT), "": ("", 0),
     "close": (r",\mkern3mu\mathopen{}", 6.2),  # a minus sign after it is not spaced as a subtraction
-}
+}  # fmt: skip
 _MARKS = {
-    **{"⋯": (r"\cdots", 13.4), "⊤": (r"\top", 8), "∞": (r"\infty", 10), "∂": (r"\partial", 6), "∇": (r"\nabla", 8.5)},
-    **{"+": ("+", glyphs.SIGN), "-": ("-", glyphs.SIGN), "<": ("<", glyphs.SIGN), ">": (">", glyphs.SIGN)},
-    ",": (",", 6),
-}
+    "⋯": (r"\cdots", 13.4), "⊤": (r"\top", 8), "∞": (r"\infty", 10), "∂": (r"\partial", 6), "∇": (r"\nabla", 8.5),
+    ",": (",", 6), **{sign: (sign, glyphs.SIGN) for sign in "+-<>"},
+}  # fmt: skip
 _OPERATORS = {
-    **{
-        "sum": (r"\sum", 14.5),
-        "max": (r"\max", 19),
-        "min": (r"\min", 19),
-    },
-    **{"argmax": (r"\operatorname*{arg\,max}", 35), "argmin": (r"\operatorname*{arg\,min}", 33)},
-}
+    "sum": (r"\sum", 14.5), "max": (r"\max", 19), "min": (r"\min", 19),
+    "argmax": (r"\operatorname*{arg\,max}", 35), "argmin": (r"\operatorname*{arg\,min}", 33),
+}  # fmt: skip
 _CONSTANTS: dict[object, tuple[str, float]] = {
     sympy.oo: (r"\infty", 10),
     sympy.nan: (r"\text{no value}", 46),  # with room for "has"
@@ -78,7 +62,8 @@ class _Latex(Printer):
     name = "as LaTeX"
     slash_width = glyphs.OPERATOR
     comma_width = 12.8
-    wide_space = r" \quad "
+    relation_width, box_width = glyphs.RELATION, 10
+    wide_space, indent = r" \quad ", Piece(r"\qquad ", 20)
 
     def relation(self, operator: str) -> str:
         return _RELATIONS.get(operator, operator)
@@ -91,8 +76,6 @@ class _Latex(Printer):
 
     def _write(self, node: Node) -> str:
         match node:
-            case Number(digits):
-                return digits
             case Label(text):
                 return escape.latex_maths(text)
             case Atom():
@@ -102,8 +85,6 @@ class _Latex(Printer):
                 return left + _bracket(shape[0]) + self.write(inner) + right + _bracket(shape[1])
             case Power(base, exponent):
                 return f"{self.write(grouped(base))}^{{{self.write(exponent)}}}"
-            case Call(head, argument, shape=shape):
-                return self.write(head) + shape[0] + self.write(argument) + shape[1]
             case Fraction(above, below, small):
                 return rf"\{'tfrac' if small else 'frac'}{{{self.write(above)}}}{{{self.write(below)}}}"
             case Cases():
@@ -192,10 +173,8 @@ class _Latex(Printer):
                     spaced = not isinstance(part, Mark)
                 return latex, sum(map(self.width, parts))
             case Mark(character):
-                return _MARKS.get(character) or (
-                    glyphs.AS_MATHS.get(character, character),
-                    glyphs.upright_width(character),
-                )
+                latex = glyphs.AS_MATHS.get(character, character)
+                return _MARKS.get(character) or (latex, glyphs.upright_width(character))
             case Source(latex):  # a guess, with each command as one letter
                 return latex, glyphs.italic_width(re.sub(r"[{}_^ ]", "", re.sub(r"\\[a-zA-Z]+", "x", latex)))
             case Verbatim(meaning=value):

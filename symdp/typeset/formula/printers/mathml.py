@@ -19,7 +19,10 @@ _THIN = '<mspace width="0.17em"></mspace>'
 # Between words a browser would move an operator's own spacing outside them, so the spaces are elements.
 _COMMA = '<mo lspace="0" rspace="0">,</mo>'
 _BETWEEN = {
-    **{",": _COMMA + _THIN, "close": _COMMA + _THIN, ";": _COMMA + '<mspace width="1em"></mspace>', "": ""},
+    ",": _COMMA + _THIN,
+    "close": _COMMA + _THIN,
+    ";": _COMMA + '<mspace width="1em"></mspace>',
+    "": "",
     "|": _THIN + '<mo stretchy="false" lspace="0" rspace="0">|</mo>' + _THIN,
     "/": '<mo lspace="0" rspace="0">/</mo>',
 }

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from symdp.typeset.formula import glyphs
 from symdp.typeset.formula.compound import Cases, Extremum, Logic, Relation, Root
-from symdp.typeset.formula.names import Call, Label, Listing
+from symdp.typeset.formula.names import Call, Label, Listing, phrase
 from symdp.typeset.formula.nodes import Atom, Brackets, Chain, Fraction, Node, Number, Power, Product, Sum
 
 
@@ -62,7 +62,10 @@ class Printer(ABC):
     name: str
     slash_width: float
     comma_width: float
+    relation_width: float
+    box_width: float  # of the frame around a result
     wide_space: str
+    indent: Piece  # of a line that goes on from the one above
 
     def write(self, node: Node) -> str:
         """Return the formula on one line."""
@@ -70,10 +73,15 @@ class Printer(ABC):
         memo = vars(node)
         text: str | None = memo.get(self.name)
         if text is None:
-            if isinstance(node, Chain):
-                text = "".join([link.glue + self.write(link.node) for link in self.links(node)])
-            else:
-                text = self._write(node)
+            match node:
+                case Number(digits):
+                    text = digits
+                case Chain():
+                    text = "".join([link.glue + self.write(link.node) for link in self.links(node)])
+                case Call(head, argument, shape=shape):
+                    text = self.write(head) + shape[0] + self.write(argument) + shape[1]
+                case _:
+                    text = self._write(node)
             memo[self.name] = text
         return text
 
@@ -87,7 +95,7 @@ class Printer(ABC):
 
     @abstractmethod
     def _write(self, node: Node) -> str:
-        """Write anything but a chain."""
+        """Write anything but a number, a chain or a call."""
 
     @abstractmethod
     def _term(self, term: Node, sign: str, terms: Sum) -> Link:
@@ -152,7 +160,7 @@ class Printer(ABC):
                 above, (first, *rest) = (self.pieces(part, room - self.slash_width) for part in slashed(node))
                 return [*above, Piece(first.text, first.size + self.slash_width, "/", "/"), *rest]
             case Cases():
-                rows = tuple(Listing((value, Label(" "), test), "") for value, test in node.rows)
+                rows = tuple(phrase(value, " ", test) for value, test in node.rows)
                 return self.pieces(Brackets(Listing(rows, ";"), "{}"), room)
             case Brackets(inner):
                 before, after, gap = self._ends(node)

@@ -10,15 +10,17 @@ from symdp.typeset.formula import escape, glyphs
 from symdp.typeset.formula.compound import Cases, Extremum, Marked, Matrix, Radical, Root
 from symdp.typeset.formula.names import Call, Identifier, Index, Label, Letters, Mark, Scripted, Source, Verbatim
 from symdp.typeset.formula.nodes import Atom, Brackets, Fraction, Node, Number, Operator, Power, Product, Sum
-from symdp.typeset.formula.printers.printer import Link, Printer, braced, grouped, slashed
+from symdp.typeset.formula.printers.printer import Link, Piece, Printer, braced, grouped, slashed
 
 _SUBSCRIPTED = re.compile(r"[^vVqQ]_\w+")  # as r_wait is, and no function
+_OPERATORS = ("Σ_", "max_", "min_", "argmax_", "argmin_")
 _BETWEEN = {",": ", ", ";": ", ", "close": ", ", "|": " | ", "/": "/", "": ""}
 
 
 class _Text(Printer):
     slash_width = comma_width = 2
-    wide_space = " "
+    relation_width, box_width = 3, 4
+    wide_space, indent = " ", Piece("    ", 4)
 
     power: str
     hat: str
@@ -38,8 +40,6 @@ class _Text(Printer):
 
     def _write(self, node: Node) -> str:
         match node:
-            case Number(digits):
-                return digits
             case Label(text):
                 return escape.visible(text)
             case Atom():
@@ -48,8 +48,6 @@ class _Text(Printer):
                 return shape[0] + self.write(inner) + shape[1]
             case Power(base):
                 return self.write(grouped(base)) + self._raised(node)
-            case Call(head, argument, shape=shape):
-                return self.write(head) + shape[0] + self.write(argument) + shape[1]
             case Fraction():
                 return "/".join(map(self.write, slashed(node)))
             case Cases():
@@ -166,9 +164,8 @@ class _Unicode(_Text):
     hat = "\N{COMBINING CIRCUMFLEX ACCENT}"
     characters: Mapping[str, str] = {"⊤": "T"}
     operators: Mapping[str, str] = {
-        **{":=": "≐", "<=>": "⇔", "!=": "≠", "<=": "≤", ">=": "≥", "~": "≈", "<-": "←"},
-        "sum": "Σ",
-    }
+        ":=": "≐", "<=>": "⇔", "!=": "≠", "<=": "≤", ">=": "≥", "~": "≈", "<-": "←", "sum": "Σ",
+    }  # fmt: skip
     constants: Mapping[object, str] = {sympy.oo: "∞", sympy.nan: "no value", sympy.true: "always", sympy.false: "never"}
 
     def _script(self, place: str, script: Node | None) -> str:
@@ -192,7 +189,5 @@ class _Unicode(_Text):
         lone_letter = after[0] not in "eE" and after[1:2] in ("", "^")  # 2e would begin a number
         return "" if numeral and lone_letter else " "
 
-
-_OPERATORS = ("Σ_", "max_", "min_", "argmax_", "argmin_")
 
 ASCII, UNICODE = _Ascii(), _Unicode()
