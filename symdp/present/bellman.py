@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from symdp.analysis.bellman import LinearSystem
-from symdp.present.parts.common import affordable, omitted
-from symdp.present.parts.values import factor
+from symdp.present.parts.abridging import affordable, omitted
+from symdp.present.parts.values import linear
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Equations, Report, Table, paragraph
 from symdp.typeset.document.style import Style
-from symdp.typeset.formula.build import ONE, ZERO, add, negative, times
-from symdp.typeset.formula.compound import Matrix, Relation, equation
+from symdp.typeset.formula.build import ONE, add, negative, times
+from symdp.typeset.formula.compound import Relation, equation, matrix_equation
 from symdp.typeset.formula.from_sympy import formula, formula_source
 from symdp.typeset.formula.names import applied, name
 from symdp.typeset.formula.nodes import Atom, Node
@@ -18,19 +18,14 @@ from symdp.typeset.formula.printers import ASCII
 MOST_UNKNOWNS_IN_A_MATRIX = 30  # past this, a list of entries would only repeat the equations
 
 
-def collected(system: LinearSystem, row: int, unknowns: Sequence[Node | None]) -> Node:
-    """Return the right side of one equation: the expected reward, then γ p x for each unknown that is not None."""
-    gamma = system.gamma
-    terms = [factor(system.b[row], gamma)]
-    terms += [
-        times(factor(gamma * p, gamma), x) for j, p in system.successors[row] if (x := unknowns[j]) and gamma != 0
-    ]
-    return add(term for term in terms if term != ZERO)
+def _right_side(system: LinearSystem, row: int, unknowns: Sequence[Node]) -> Node:
+    terms = ((system.gamma * p, unknowns[j]) for j, p in system.successors[row])
+    return linear(system.b[row], terms, system.gamma)
 
 
-def matrix_form(system: LinearSystem, unknowns: Sequence[Node | None], vector: Atom) -> Relation:
-    """Return A x = b over the unknowns that are not None, with A written as I - γP."""
-    gamma, kept = system.gamma, {i: x for i, x in enumerate(unknowns) if x}
+def _matrix_form(system: LinearSystem, unknowns: Sequence[Node], head: Atom) -> Relation:
+    """Return A x = b, with A written as I - γP."""
+    gamma, places = system.gamma, range(len(unknowns))
 
     def entry(i: int, j: int) -> Node:
         weight = gamma * dict(system.successors[i]).get(j, 0)
@@ -38,9 +33,8 @@ def matrix_form(system: LinearSystem, unknowns: Sequence[Node | None], vector: A
             return formula(int(i == j) - weight, gamma)
         return add([ONE, times(negative(ONE), formula(weight, gamma))])
 
-    matrix = Matrix(tuple(tuple(entry(i, j) for j in kept) for i in kept), name("A"))
-    rewards = Matrix(tuple((formula(system.b[i], gamma),) for i in kept), name("b"))
-    return equation(times(matrix, Matrix(tuple((x,) for x in kept.values()), vector)), rewards)
+    rewards = (formula(system.b[i], gamma) for i in places)
+    return matrix_equation(([entry(i, j) for j in places] for i in places), unknowns, head, rewards)
 
 
 @report.register
@@ -52,10 +46,10 @@ def _report(system: LinearSystem, style: Style) -> Report:
         applied(head, *(label if isinstance(label, tuple) and ASCII.write(head) == "q" else [label]), meaning=symbol)
         for label, symbol in zip(system.labels, system.unknowns, strict=True)
     ]
-    lines = affordable((equation(x, collected(system, i, unknowns)) for i, x in enumerate(unknowns)), style)
+    lines = affordable((equation(x, _right_side(system, i, unknowns)) for i, x in enumerate(unknowns)), style)
     blocks: list[Block] = [Equations(tuple(lines)), *omitted(len(unknowns), len(lines), "equation")]
     if len(unknowns) <= MOST_UNKNOWNS_IN_A_MATRIX:
-        blocks += [paragraph("In matrix form,"), Equations((matrix_form(system, unknowns, head),))]
+        blocks += [paragraph("In matrix form,"), Equations((_matrix_form(system, unknowns, head),))]
     rows = tuple((line.sides[0], line.sides[1]) for line in lines)
     return Report(tuple(blocks), Table.of(("unknown", "equals"), rows))
 

@@ -3,19 +3,20 @@
 import sympy
 
 from symdp.analysis.structure import Structure
-from symdp.present.parts.common import Words, counted, keyed, labels, omitted, shown
-from symdp.present.parts.numbers import point_data
-from symdp.present.parts.policies import choices_data, circumstances
-from symdp.present.parts.values import caveats
+from symdp.present.parts.abridging import omitted, shown
+from symdp.present.parts.conditions import caveats
+from symdp.present.parts.data import choices_data, keyed, label_list, point_data, source_list
+from symdp.present.parts.policies import choosing, circumstances
+from symdp.present.parts.words import Words, counted, labels
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Report, Table, paragraph
 from symdp.typeset.document.style import Style
-from symdp.typeset.formula.escape import label_text
 from symdp.typeset.formula.from_sympy import formula_source
 from symdp.typeset.formula.names import Label
 from symdp.typeset.formula.nodes import Number
 
 _SETS = ("reachable", "absorbing", "recurrent", "transient", "trapped")
+_ENDINGS = ("ends", "some_policy_ends", "every_policy_ends", "kind", "episodic")
 _KINDS = {
     "episodic": "The task is episodic",
     "continuing": "The task is continuing: no end is in reach",
@@ -27,7 +28,7 @@ _MOST_STATES_WITH_REACH = 1000  # the lists of who reaches whom grow with the sq
 @report.register
 def _report(found: Structure, style: Style) -> Report:
     mdp = found.mdp
-    choices = any(len(actions) > 1 for actions in mdp.actions.values())
+    choices = bool(choosing(mdp))
     scope = [" over all actions"] if found.policy is None and choices else []
     opening = [f"The graph of {counted(len(mdp.states), 'state')}", *scope, *circumstances(mdp, found.policy, found.at)]
     blocks: list[Block] = [paragraph(*opening, "."), paragraph(_endings(found, choices))]
@@ -72,18 +73,16 @@ def _data(found: Structure, style: Style) -> JsonObject:
     states = found.mdp.states
     reach = None
     if len(states) <= _MOST_STATES_WITH_REACH:
-        reach = keyed((state, list(map(label_text, found.reachable_from[state]))) for state in states)
+        reach = keyed((state, label_list(found.reachable_from[state])) for state in states)
     return {
         "states": list(keyed((state, None) for state in states)),
         "at": point_data(found.at),
-        "policy": None if found.policy is None else choices_data(found.policy),
-        **{name: list(map(label_text, getattr(found, name))) for name in _SETS},
+        "policy": choices_data(found.policy),
+        **{name: label_list(getattr(found, name)) for name in _SETS},
         "reachable_from": reach,
-        "classes": [list(map(label_text, members)) for members in found.classes],
-        **{
-            name: getattr(found, name) for name in ("ends", "some_policy_ends", "every_policy_ends", "kind", "episodic")
-        },
+        "classes": [label_list(members) for members in found.classes],
+        **{name: getattr(found, name) for name in _ENDINGS},
         "conditions": formula_source(found.conditions),
-        "exceptions": list(map(formula_source, found.exceptions)),
+        "exceptions": source_list(found.exceptions),
         "notes": list(found.notes),
     }

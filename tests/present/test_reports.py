@@ -1,12 +1,13 @@
 import csv
 import io
 import json
+import re
 import time
 
 import pytest
 import sympy
 
-from symdp import MDP, MarkovChain, Policy, SymdpError, catalog, evaluate, structure
+from symdp import MDP, MarkovChain, Policy, SymdpError, catalog, derive, evaluate, finite_horizon, solve, structure
 from symdp.syntax.reader import read_expression
 from symdp.typeset.display import data, report
 from symdp.typeset.document.render import render
@@ -142,3 +143,11 @@ def test_a_large_model_is_abridged_in_a_notebook():
         assert len(maths) < 10_000
     assert time.process_time() - start < 3
     assert "v_π(2999) = 1" in str(result)
+
+
+def test_actions_are_not_laid_out_on_a_grid_that_is_large_and_nearly_empty():
+    moves = [(s, a, t, 1, r) for s in "ab" for a, t, r in (("left", "a", 0), ("right", "b", 1))]
+    near, far = (MDP(moves, cells={"a": (0, 0), "b": (k, k)}, gamma="1/2") for k in (1, 10**6))
+    for shown in (lambda mdp: finite_horizon(mdp, horizon=1), lambda mdp: derive(solve(mdp))):
+        assert "→" in str(shown(near))
+        assert re.search(r"b +right", str(shown(far)))

@@ -2,21 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from symdp.algebra.numbers.field import normal
 from symdp.analysis.average_reward.value_iteration import RelativeIterate, RelativeIteration, RelativeSweeps
-from symdp.analysis.backup import action_value
 from symdp.model.labels import State
-from symdp.present.average_reward.working import G, setting_data, writer_for
+from symdp.present.average_reward.gain_equations import G, criterion_data, gain_writer
 from symdp.present.iteration.backups import Sweep, first_table, rule, winners_note
-from symdp.present.parts.common import Words, omitted, shown
-from symdp.present.parts.numbers import list_data, value_data, values_data
-from symdp.present.parts.policies import actions_data, choices_data
-from symdp.present.parts.quantities import by_state, undiscounted
-from symdp.present.parts.tabular import action_tables, rounding, value_cell, value_tables
-from symdp.present.parts.values import caveats, chain
-from symdp.present.working.derivation import Derivation, Options, Step, followed_by, worked
-from symdp.present.working.writing import Writer
+from symdp.present.parts.abridging import omitted, shown
+from symdp.present.parts.columns import action_tables, value_cell, value_tables
+from symdp.present.parts.conditions import caveats
+from symdp.present.parts.data import actions_data, choices_data, list_data, value_data, values_data
+from symdp.present.parts.policies import undiscounted
+from symdp.present.parts.symbols import letter
+from symdp.present.parts.tables import by_state
+from symdp.present.parts.values import equalities
+from symdp.present.parts.words import Words, rounding
+from symdp.present.working.derivation import Derivation, Options, Step, derivation_of, followed_by, worked
+from symdp.present.working.writing import Writer, q_of
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Equations, Report, Table, paragraph
 from symdp.typeset.document.style import Style
@@ -24,7 +27,7 @@ from symdp.typeset.formula.build import minus
 from symdp.typeset.formula.compound import Relation, equation
 from symdp.typeset.formula.escape import label_text
 from symdp.typeset.formula.from_sympy import formula_source
-from symdp.typeset.formula.names import Call, Label, Letters, Scripted, applied, maths, name
+from symdp.typeset.formula.names import Call, Label, applied, name
 from symdp.typeset.formula.nodes import Number
 
 _FIRST_SWEEPS = 3  # what an endless iteration shows of itself
@@ -67,7 +70,8 @@ def _report(result: _Sweeps, style: Style) -> Report:
         *omitted(len(every), len(kept), "sweep"),
         *caveats(first.conditions, (), mdp.gamma),
     ]
-    return Report(tuple(blocks), by_state(mdp.states, {f"h_{e.k}": e.relative for e in kept}, mdp.gamma, style))
+    columns = {f"h_{each.k}": each.relative for each in kept}
+    return Report(tuple(blocks), partial(by_state, mdp.states, columns, mdp.gamma, style))
 
 
 @data.register
@@ -79,8 +83,8 @@ def _data(result: _Sweeps, style: Style) -> JsonObject:
 
     every = _iterates(result)
     return {
-        **setting_data(every[0]),
-        "policy": None if every[0].policy is None else choices_data(every[0].policy),
+        **criterion_data(every[0]),
+        "policy": choices_data(every[0].policy),
         "reference": label_text(every[0].reference),
         "iterates": list(map(entry, every)),
         "conditions": formula_source(every[0].conditions),
@@ -91,20 +95,18 @@ def _sweep(writer: Writer, each: RelativeIterate) -> list[Step]:
     """Return one backup of every state, and the subtraction that gives the next table."""
     mdp, k, subtracted = writer.mdp, each.k + 1, each.backed_up[each.reference]
     old, new = writer.about(name(f"h_{each.k}"), each.relative), writer.about(name(f"u_{k}"), each.backed_up)
-    q = {(s, a): normal(action_value(mdp, s, a, each.relative)) for s in writer.going for a in mdp.actions[s]}
+    q = {(s, a): q_of(mdp, (s, a), each.relative) for s in writer.acting for a in mdp.actions[s]}
     sweep = Sweep(new, lambda state, after: old, each.policy, q, each.actions)
-    steps = [sweep.step(f"sweep {k}", [f"Sweep {k}, from ", old.head, ":"], writer.going)]
+    steps = [sweep.step(f"sweep {k}", [f"Sweep {k}, from ", old.head, ":"], writer.acting)]
     if each.bounds:
         (low, high), gap = map(writer.value, each.bounds), minus(new.head, old.head)
-        words = paragraph(
-            "The gain lies between the least and the largest of ", gap, ", which are ", low, " and ", high, "."
-        )
-        steps = followed_by(steps, words)
+        words: Words = ["The gain lies between the least and the largest of ", gap, ", which are ", low, " and ", high]
+        steps = followed_by(steps, paragraph(*words, "."))
 
     def relative(state: State) -> Relation:
         value = normal(each.backed_up[state] - subtracted)
         side = minus(writer.value(each.backed_up[state]), writer.value(subtracted))
-        return chain(applied(name(f"h_{k}"), state, meaning=value), side, writer.value(value))
+        return equalities(applied(name(f"h_{k}"), state, meaning=value), side, writer.value(value))
 
     less = writer.step(["Subtract ", new.v(each.reference), ":"], map(relative, mdp.states), len(mdp.states))
     return [*steps, replace(less, final=True)]
@@ -114,8 +116,8 @@ def _sweep(writer: Writer, each: RelativeIterate) -> list[Step]:
 def _derivation(result: _Sweeps, options: Options) -> Derivation:
     every = _iterates(result)
     first = every[0]
-    writer, u = writer_for(first.mdp, options, first.minimize), Scripted(Letters("u"), maths("k+1"))
-    old, new = (Scripted(Letters("h"), maths(k)) for k in ("k", "k+1"))
+    writer, u = gain_writer(first.mdp, options, first.minimize), letter("u", "k+1")
+    old, new = letter("h", "k"), letter("h", "k+1")
     less = minus(Call(u, writer.forms.s), applied(u, first.reference))
     (backup,) = rule(writer, u, old, optimal=first.policy is None).lines
     opening = (
@@ -132,4 +134,4 @@ def _derivation(result: _Sweeps, options: Options) -> Derivation:
         *_tables(every, style),
     ]
     closing = (*(summary if every[1:] else []), *writer.conditions(first.conditions))
-    return Derivation("Relative value iteration", tuple(steps), first.conditions, opening=opening, closing=closing)
+    return derivation_of("Relative value iteration", first.conditions, opening, steps, closing)

@@ -7,11 +7,11 @@ import sympy
 from symdp.analysis.chains.induced_chain import InducedChain
 from symdp.analysis.result import Values
 from symdp.model.labels import State
-from symdp.present.parts.common import Words
-from symdp.present.parts.values import factor, stated
+from symdp.present.parts.values import linear, stated
+from symdp.present.parts.words import Words
 from symdp.present.working.derivation import Step
 from symdp.typeset.document.blocks import paragraph
-from symdp.typeset.formula.build import ONE, add, times
+from symdp.typeset.formula.build import ONE, add
 from symdp.typeset.formula.compound import Relation, equation
 from symdp.typeset.formula.names import applied, name
 from symdp.typeset.formula.nodes import Atom, Node
@@ -31,9 +31,8 @@ class Unknown:
         return self._values[self._walk.states[i]]
 
     def _line(self, i: int, constant: sympy.Expr, weights: Iterable[tuple[int, sympy.Expr]]) -> Relation:
-        gamma = self._walk.mdp.gamma
-        terms = [times(factor(weight, gamma), self(j)) for j, weight in sorted(weights) if weight != 0]
-        return equation(self(i), add([*([factor(constant, gamma)] if constant != 0 else []), *terms]))
+        terms = ((weight, self(j)) for j, weight in sorted(weights))
+        return equation(self(i), linear(constant, terms, self._walk.mdp.gamma))
 
     def ahead(self, i: int, constant: sympy.Expr = sympy.S.Zero, scale: sympy.Expr = sympy.S.One) -> Relation:
         """Return x(s) = constant + scale Σ P(s, s') x(s')."""

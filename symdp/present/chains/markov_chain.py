@@ -1,6 +1,7 @@
 """What a chain does in n steps, until it is absorbed, and in the long run."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import sympy
 
@@ -8,28 +9,19 @@ from symdp.analysis.chains.markov_chain import AfterSteps, Chain, StateMatrix, S
 from symdp.analysis.chains.on_policy import DEFAULT_START
 from symdp.model.labels import State
 from symdp.present.chains.first_step import Unknown, balance, expected_times, step_if_any
-from symdp.present.parts.common import GAMMA, NAMING, Words, counted, keyed, labels, omitted, shown
-from symdp.present.parts.numbers import values_data
-from symdp.present.parts.policies import circumstances
-from symdp.present.parts.quantities import (
-    Column,
-    by_state,
-    cells,
-    headings,
-    result_data,
-    start_words,
-    undiscounted,
-    undiscounted_caveats,
-    with_rest,
-)
-from symdp.present.parts.values import caveats
-from symdp.present.working.derivation import Derivation, Options, worked
+from symdp.present.parts.abridging import NAMING, omitted, shown, with_rest
+from symdp.present.parts.conditions import caveats, undiscounted_caveats
+from symdp.present.parts.data import keyed, label_list, pairs_data, result_data, values_data
+from symdp.present.parts.policies import circumstances, undiscounted
+from symdp.present.parts.symbols import GAMMA
+from symdp.present.parts.tables import Column, by_state, cells, headings
+from symdp.present.parts.words import Words, counted, labels, start_words
+from symdp.present.working.derivation import Derivation, Options, derivation_of, worked
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Report, Table, paragraph
 from symdp.typeset.document.style import Style
 from symdp.typeset.formula.build import ONE, minus, negative, times
 from symdp.typeset.formula.compound import equation
-from symdp.typeset.formula.escape import label_text
 from symdp.typeset.formula.names import Label, name
 from symdp.typeset.formula.nodes import Brackets, Power
 
@@ -41,10 +33,8 @@ _SUCCESSOR = equation(name("M"), Power(Brackets(minus(name("I"), times(GAMMA, na
 
 def _matrix(matrix: StateMatrix, rows: Sequence[State], columns: Sequence[State], style: Style) -> Table:
     kept = shown(columns, style)
-    body = tuple(
-        (Label.of(s), *(cell for t in kept for cell in cells(matrix[s, t], None, style))) for s in shown(rows, style)
-    )
-    return Table.of(("from", *headings(list(map(label_text, kept)), style)), body)
+    body = ((Label.of(s), *(c for t in kept for c in cells(matrix[s, t], None, style))) for s in shown(rows, style))
+    return Table.of(("from", *headings(label_list(kept), style)), body)
 
 
 def _matrix_blocks(matrix: StateMatrix, rows: Sequence[State], columns: Sequence[State], style: Style) -> list[Block]:
@@ -53,8 +43,7 @@ def _matrix_blocks(matrix: StateMatrix, rows: Sequence[State], columns: Sequence
 
 
 def _matrix_data(key: str, matrix: StateMatrix, columns: Sequence[State], style: Style) -> JsonObject:
-    rows = [(s, values_data(key, {t: matrix[s, t] for t in columns}, style)) for s in matrix.rows]
-    return {name: keyed((s, row[name]) for s, row in rows) for name in values_data(key, {}, style)}
+    return pairs_data(key, dict.fromkeys(matrix.rows, columns), matrix, style)
 
 
 def _long_run(chain: Chain) -> dict[str, Column]:
@@ -109,15 +98,16 @@ def _report(chain: Chain, style: Style) -> Report:
         section([words, *start_words(mdp, style), ", and the on-policy distribution"], list(chain.visits), visits)
         notes = tuple(dict.fromkeys([*([] if mdp.start else [DEFAULT_START]), *chain.on_policy.notes]))
     columns = {"period": chain.periods, **_long_run(chain), **lengths, **visits}
-    return Report((*blocks, *caveats(chain.conditions, notes, mdp.gamma)), by_state(states, columns, mdp.gamma, style))
+    table = partial(by_state, states, columns, mdp.gamma, style)
+    return Report((*blocks, *caveats(chain.conditions, notes, mdp.gamma)), table)
 
 
 @data.register
 def _data(chain: Chain, style: Style) -> JsonObject:
     stationary = [values_data("stationary", d, style) for d in chain.stationary]
     content: JsonObject = {
-        "closed_classes": [list(map(label_text, members)) for members in chain.closed_classes],
-        "transient": list(map(label_text, chain.transient)),
+        "closed_classes": [label_list(members) for members in chain.closed_classes],
+        "transient": label_list(chain.transient),
         "periods": keyed(chain.periods.items()),
         **{name: [d[name] for d in stationary] for name in stationary[0]},
         **({"limiting": None} if chain.limiting is None else values_data("limiting", chain.limiting, style)),
@@ -144,8 +134,7 @@ def _derivation(chain: Chain, options: Options) -> Derivation:
     if walk.absorbed:
         steps += expected_times(walk, chain.episode_length, "a state that ends the episode")
     opening = paragraph("Consider the chain of states", *undiscounted(chain), ".")
-    closing = tuple(undiscounted_caveats(chain))
-    return Derivation("The long run of a chain", tuple(steps), chain.conditions, opening=(opening,), closing=closing)
+    return derivation_of("The long run of a chain", chain.conditions, [opening], steps, undiscounted_caveats(chain))
 
 
 @report.register
@@ -178,7 +167,7 @@ def _successor_report(result: Successor, style: Style) -> Report:
     mdp, states = result.mdp, result.mdp.states
     title = paragraph("The successor representation ", _SUCCESSOR, *circumstances(mdp, result.policy, result.at), ":")
     blocks = title, *_matrix_blocks(result.M, states, states, style), *caveats(result.conditions, (), mdp.gamma)
-    return Report(blocks, _matrix(result.M, states, states, style))
+    return Report(blocks, partial(_matrix, result.M, states, states, style))
 
 
 @data.register
@@ -196,11 +185,8 @@ def _successor_derivation(result: Successor, options: Options) -> Derivation:
         words: Words = ["A visit to ", Label.of(target), " counts 1 now, and ", GAMMA, " times as much a step later"]
         steps += step_if_any(words, (m.ahead(i, sympy.Integer(int(i == j)), gamma) for i in finite))
         steps += step_if_any("Solve", m.results(range(len(walk.states))), final=True)
-    opening = paragraph(
-        "We work out ", _SUCCESSOR, " column by column", *circumstances(result.mdp, result.policy, result.at), "."
-    )
+    setting = circumstances(result.mdp, result.policy, result.at)
+    opening = paragraph("We work out ", _SUCCESSOR, " column by column", *setting, ".")
     rest = [paragraph("The other columns go alike.")] if walk.states[_MOST_COLUMNS_DERIVED:] else []
     closing = *rest, *caveats(result.conditions, (), gamma)
-    return Derivation(
-        "The successor representation", tuple(steps), result.conditions, opening=(opening,), closing=closing
-    )
+    return derivation_of("The successor representation", result.conditions, [opening], steps, closing)

@@ -6,12 +6,13 @@ from symdp.analysis.chains.induced_chain import InducedChain
 from symdp.analysis.chains.on_policy import OnPolicyDistribution
 from symdp.model.question import instantiate
 from symdp.present.chains.first_step import Unknown, balance, step_if_any
-from symdp.present.parts.common import NAMING, Words
-from symdp.present.parts.numbers import values_data
-from symdp.present.parts.policies import circumstances
-from symdp.present.parts.quantities import Column, by_state, result_data, start_words, undiscounted, with_rest
-from symdp.present.parts.values import caveats
-from symdp.present.working.derivation import Derivation, Options, worked
+from symdp.present.parts.abridging import NAMING, with_rest
+from symdp.present.parts.conditions import caveats_of
+from symdp.present.parts.data import result_data, values_data
+from symdp.present.parts.policies import acting, circumstances, undiscounted
+from symdp.present.parts.tables import Column, by_state
+from symdp.present.parts.words import Words, start_words
+from symdp.present.working.derivation import Derivation, Options, derivation_of, worked
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Report, paragraph
 from symdp.typeset.document.style import Style
@@ -28,11 +29,11 @@ def _subject(result: OnPolicyDistribution, style: Style) -> Words:
 @report.register
 def _report(result: OnPolicyDistribution, style: Style) -> Report:
     mdp = result.mdp
-    states = [state for state in mdp.states if mdp.actions[state]]
+    states = acting(mdp)
     columns: dict[str, Column] = {} if result.visits is None else {"visits": result.visits}
     table = by_state(states, {**columns, "share": result}, mdp.gamma, style)
     blocks = (paragraph(*_subject(result, style), ":"), *with_rest(table, len(states)))
-    return Report((*blocks, *caveats(result.conditions, result.notes, mdp.gamma)), table)
+    return Report((*blocks, *caveats_of(result)), table)
 
 
 @data.register
@@ -63,5 +64,4 @@ def _derivation(result: OnPolicyDistribution, options: Options) -> Derivation:
         ]
     subject = _subject(result, NAMING)
     opening = (paragraph(*subject, "," if ", with " in subject else "", " is the share of time spent in each state."),)
-    closing = tuple(caveats(result.conditions, result.notes, gamma))
-    return Derivation("The on-policy distribution", tuple(steps), result.conditions, opening=opening, closing=closing)
+    return derivation_of("The on-policy distribution", result.conditions, opening, steps, caveats_of(result))

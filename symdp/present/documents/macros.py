@@ -2,22 +2,23 @@ r"""Look-ups such as \mdpvalue{high}, which keep the numbers in a lecturer's own
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator
 from itertools import product
 
 import sympy
 
+from symdp.algebra.numbers.field import Point
 from symdp.analysis.evaluation.values import Evaluation
 from symdp.analysis.optimality.optimal_values import Optimum
 from symdp.analysis.optimality.over_parameter import PiecewiseOptimum
 from symdp.errors import SymdpError
 from symdp.model.mdp import MDP
 from symdp.model.validation import name_of
+from symdp.present.parts.policies import action_list, arrivals
 from symdp.present.working.decimals import Decimals
 from symdp.typeset.formula.abbreviate import where_clause
 from symdp.typeset.formula.escape import label_text, visible
 from symdp.typeset.formula.from_sympy import decimal, formula
-from symdp.typeset.formula.names import Label, Listing
 from symdp.typeset.formula.nodes import Node
 from symdp.typeset.formula.printers import LATEX
 
@@ -95,19 +96,17 @@ def _of_result(result: Evaluation | Optimum | PiecewiseOptimum, digits: int, q: 
         return
     for state, actions in (result.actions if isinstance(result, Optimum) else result.policy).items():
         if actions:
-            yield "action", (state,), Listing(tuple(map(Label.of, actions)))
+            yield "action", (state,), action_list(actions)
     for pair in result.q if q else ():
         yield from number("q", "qdecimal", pair, result.q[pair])
 
 
-def _of_model(mdp: MDP, at: Mapping[sympy.Symbol, sympy.Expr]) -> Iterator[_Entry]:
+def _of_model(mdp: MDP, at: Point) -> Iterator[_Entry]:
     yield "gamma", (), formula(mdp.gamma)
     for symbol, value in ({symbol: symbol for symbol in mdp.symbols} | dict(at)).items():
         yield "parameter", (name_of(symbol),), formula(value)
     for state in mdp.states:
         for action in mdp.actions[state]:
-            outcomes = mdp.outcomes(state, action)
             yield "reward", (state, action), formula(mdp.r(state, action), mdp.gamma)
-            for target in dict.fromkeys(outcome.next_state for outcome in outcomes):
-                chance = sympy.Add(*(p for p, following, _ in outcomes if following == target))
+            for target, chance in arrivals(mdp, state, action).items():
                 yield "probability", (state, action, target), formula(chance, mdp.gamma)

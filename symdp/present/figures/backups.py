@@ -11,22 +11,11 @@ from symdp.errors import LimitError, SymdpError
 from symdp.model.labels import Action, State
 from symdp.model.processes import MRP
 from symdp.present.figures.scene import Scene
-from symdp.present.figures.words import (
-    Q_PI,
-    Q_STAR,
-    V_PI,
-    V_STAR,
-    caption,
-    exactly,
-    letter,
-    named,
-    of_costs,
-    state_name,
-    tabulated,
-)
+from symdp.present.figures.words import caption, exactly, name_lines, of_costs, state_name, tabulated, value_head
+from symdp.present.parts.symbols import PI, Q_PI, Q_STAR, V_PI, V_STAR, letter
 from symdp.typeset.diagram.geometry import BLACK, SHADE, Colour, Drawing, Line, Part, Shape, Text, dot, join, unit
 from symdp.typeset.diagram.lettering import series
-from symdp.typeset.formula.names import Call, Label, Listing, name
+from symdp.typeset.formula.names import Call, Label, Listing
 from symdp.typeset.formula.nodes import Node
 
 GENERIC = {"v_pi": V_PI, "q_pi": Q_PI, "v_*": V_STAR, "q_*": Q_STAR}
@@ -84,17 +73,14 @@ def generic_backup(kind: str) -> Drawing:
         return Text((label,), size=10).beside(edge.point(t), side * 1j * unit(edge.points[1] - edge.points[0]), 1)
 
     s, a = letter("s"), letter("a")
-    names = (
-        (s, a, letter("s", prime=True))
-        if of_states
-        else (Listing((s, a)), letter("s", prime=True), letter("a", prime=True))
-    )
+    next_s, next_a = letter("s", prime=True), letter("a", prime=True)
+    names = (s, a, next_s) if of_states else (Listing((s, a)), next_s, next_a)
     parts: list[Part] = [root, *middles, *(leaf for _, leaf in leaves), *edges, by_edge(letter("r"), to_states, 0.55)]
     for label, shape, side in zip(names, (root, middles[-1], leaves[-1][1]), (1j, 1, 1), strict=True):
         parts.append(Text((label,), size=10).beside(shape.at, side, shape.half.real + 3))
     if not optimal:
         parts += [
-            by_edge(name("pi"), to_actions, 0.45),
+            by_edge(PI, to_actions, 0.45),
             Text((letter("p"),), middles[-1].at - 24j if of_states else -21j, 10),
         ]
     elif of_states:
@@ -117,9 +103,7 @@ def backup(scene: Scene, state: State, actions: Sequence[Action], digits: int | 
     if len(list(_leaves(tree))) > MOST_LEAVES:
         raise LimitError(f"state {state!r}: the backup has more than {MOST_LEAVES} leaves, too many for a figure")
     optimal = scene.policy is None and scene.has_choices
-    head = (
-        (Q_STAR if optimal else Q_PI) if actions else V_STAR if optimal else V_PI if scene.has_choices else letter("v")
-    )
+    head = (Q_STAR if optimal else Q_PI) if actions else value_head(mdp, optimal=optimal)
     subject = Call(head, Listing(tuple(map(Label.of, (state_name(mdp, state), *actions)))))
     lines = caption(subject, mdp, scene.at, scene.minimize) if builder.values else (of_costs(subject, scene.minimize),)
     return Drawing(tuple(_parts(tree, 0j, [max(44, 0.16 * _width(tree)), 46], root=True))).captioned(*lines)
@@ -143,7 +127,7 @@ class _Builder:
 
     def state(self, state: State, depth: int) -> _Branch:
         mdp, policy = self.scene.mdp, self.scene.policy
-        lines = (*named(state_name(mdp, state)), *(() if self.of_pairs else self.worth(state)))
+        lines = (*name_lines(state_name(mdp, state)), *(() if self.of_pairs else self.worth(state)))
         if not mdp.actions[state] or not depth:
             return _Branch(True, lines, terminal=not mdp.actions[state])
         if self.plain:
@@ -159,7 +143,7 @@ class _Builder:
             for p, s, r in (self.scene.mdp.outcomes(state, action) if depth else ())
         )
         edge = () if policy is None or action not in policy[state] else (exactly(policy[state][action], self.digits),)
-        lines = (*named(action), *(self.worth((state, action)) if self.of_pairs else ()))
+        lines = (*name_lines(action), *(self.worth((state, action)) if self.of_pairs else ()))
         colour = self.scene.colour(state, action) if policy is None else BLACK
         return _Branch(False, lines, edge, children, colour=colour)
 

@@ -8,9 +8,10 @@ import sympy
 from symdp.analysis.iteration.value_iteration import Sweeps
 from symdp.errors import SymdpError
 from symdp.present.figures.curves import approximate
-from symdp.present.figures.words import V_PI, V_STAR, caption, letter
+from symdp.present.figures.words import caption
+from symdp.present.parts.symbols import GAMMA, V_PI, V_STAR, letter
 from symdp.typeset.diagram.plot import PENS, Axis, Curve, Plot
-from symdp.typeset.formula.names import Label, name, phrase
+from symdp.typeset.formula.names import Label, phrase
 from symdp.typeset.formula.nodes import Power
 from symdp.wording import names
 
@@ -36,7 +37,7 @@ def error_plot(sweeps: Sweeps) -> Plot:
     fall, k = points(errors), letter("k")
     curves = [Curve(Label("error"), (fall,), fall if len(fall) <= _MOST_DOTS else (), *PENS[0])]
     if bounds:
-        curves.append(Curve(phrase(Power(name("gamma"), k), " times the first"), (points(bounds),), (), *PENS[1]))
+        curves.append(Curve(phrase(Power(GAMMA, k), " times the first"), (points(bounds),), (), *PENS[1]))
     heights = [point.imag for point in (*fall, *points(bounds))]
     if any(map(math.isnan, heights)):
         raise SymdpError("these errors are too large to plot")

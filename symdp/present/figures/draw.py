@@ -24,7 +24,8 @@ from symdp.present.figures.convergence import error_plot
 from symdp.present.figures.curves import Stretch, value_plot
 from symdp.present.figures.figure import Figure
 from symdp.present.figures.scene import Scene
-from symdp.present.figures.words import V_PI, V_STAR, letter, state_name
+from symdp.present.figures.words import state_name, value_head
+from symdp.present.parts.symbols import V_STAR, letter
 from symdp.typeset.diagram.geometry import Drawing
 from symdp.typeset.diagram.network import Network
 from symdp.typeset.diagram.plot import Plot
@@ -120,20 +121,20 @@ def draw(
         return figure
     if not isinstance(thing, MDP):
         _refuse(setting, "a result, which has its own; draw the model, or ask the question again")
+    mdp = thing if isinstance(thing, MDP) else thing.mdp
     if isinstance(thing, Regions | PiecewiseOptimum):
         if kind not in (None, "plot"):
-            raise SymdpError(
-                f"the optimal policy varies here, so it can only be plotted; for a {kind}, set every symbol"
-            )
+            cure = f"for a {kind}, set every symbol"
+            raise SymdpError(f"the optimal policy varies here, so it can only be plotted; {cure}")
         kind = "plot"
+    elif kind is None and positions is not None:
+        kind = "graph"
     elif kind is None:
-        varies = (
-            isinstance(thing, Evaluation | Optimum) and len(_question(thing).domain.symbols) == 1 and positions is None
-        )
-        kind = "plot" if varies else "grid" if _has_cells(thing) and positions is None else "graph"
+        varies = isinstance(thing, Evaluation | Optimum) and len(_question(thing).domain.symbols) == 1
+        kind = "plot" if varies else "grid" if mdp.cells else "graph"
     _refuse({name: value for name, value in extras.items() if name not in KINDS[kind]}, f"a {kind}")
 
-    states = _states(thing if isinstance(thing, MDP) else thing.mdp, state)
+    states = _states(mdp, state)
     if kind == "plot":
         return _plot(thing, states, between, digits)
     assert not isinstance(thing, Regions | PiecewiseOptimum)  # these are only plotted
@@ -141,9 +142,8 @@ def draw(
     if kind == "backup":
         if len(states) != 1:
             raise SymdpError("a backup diagram needs one state")
-        return _figure(
-            f"The backup of {state_name(scene.mdp, states[0])}", partial(_backup, scene, states[0], action, digits)
-        )
+        title = f"The backup of {state_name(scene.mdp, states[0])}"
+        return _figure(title, partial(_backup, scene, states[0], action, digits))
     places = graph.read_positions(scene, positions)
     network = partial(graph.network, scene, places, digits)
     if kind == "grid":
@@ -159,10 +159,6 @@ def generic_name(text: str) -> str | None:
     """Return the general diagram that the text names, if any. A shell makes "v_star" easier to type than "v_*"."""
     name = text.replace("π", "pi").replace("star", "*")
     return name if name in GENERIC else None
-
-
-def _has_cells(thing: Drawn) -> bool:
-    return bool((thing if isinstance(thing, MDP) else thing.mdp).cells)
 
 
 def _figure(title: str, layout: Callable[[], Drawing | Plot], network: Callable[[], Network] | None = None) -> Figure:
@@ -213,17 +209,16 @@ def _support(policy: Policy) -> dict[State, tuple[Action, ...]]:
 
 def _scene(
     thing: MDP | Evaluation | Optimum | Iterate,
-    policy: PolicyLike = None,
-    values: Mapping[State, Number] | None = None,
-    at: At = None,
-    gamma: Number | None = None,
+    policy: PolicyLike,
+    values: Mapping[State, Number] | None,
+    at: At,
+    gamma: Number | None,
 ) -> Scene:
     if isinstance(thing, Optimum):
         return Scene(thing.mdp, thing.at, None, thing.actions, thing.v, V_STAR, True, thing.minimize, thing.q)
     if isinstance(thing, Evaluation):
-        chosen, costs = _support(thing.policy), minimizes(thing.mdp)
-        scene = Scene(thing.mdp, thing.at, thing.policy, chosen, thing.v, V_PI, minimize=costs, q=thing.q)
-        return scene if scene.has_choices else replace(scene, value_name=letter("v"))
+        chosen, head = _support(thing.policy), value_head(thing.mdp, optimal=False)
+        return Scene(thing.mdp, thing.at, thing.policy, chosen, thing.v, head, minimize=minimizes(thing.mdp), q=thing.q)
     if isinstance(thing, Iterate):
         head = letter("v", str(thing.k))
         return Scene(thing.mdp, thing.at, None, thing.actions, thing.v, head, minimize=thing.scheme.minimize)
@@ -265,7 +260,7 @@ def _plot(result: Drawn, states: Sequence[State], between: object, digits: int |
         symbol, points = symbols[0], []
         runs = runs_where([result.conditions], symbol, range_of(question, symbol, between))
         stretches = [Stretch(span(run[0], run[-1]), result.v) for run in runs]
-    head = V_STAR if not isinstance(result, Evaluation) else V_PI if _scene(result).has_choices else letter("v")
+    head = value_head(result.mdp, optimal=False) if isinstance(result, Evaluation) else V_STAR
     values = ("optimal " if head is V_STAR else "") + ("costs" if question.minimize else "values")
     title = f"{values.capitalize()} against {formula_text(symbol, unicode=True)}"
     return _figure(title, partial(value_plot, question, head, symbol, stretches, points, states, digits))

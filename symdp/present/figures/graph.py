@@ -7,7 +7,7 @@ from symdp.errors import LimitError, SymdpError
 from symdp.model.labels import Action, State, unknown
 from symdp.model.processes import MRP, MarkovChain
 from symdp.present.figures.scene import Scene
-from symdp.present.figures.words import exactly, named, state_name, tabulated
+from symdp.present.figures.words import exactly, name_lines, state_name, tabulated
 from symdp.typeset.diagram.geometry import Drawing
 from symdp.typeset.diagram.lettering import series
 from symdp.typeset.diagram.network import Arrow, Fan, Network, Vertex
@@ -51,7 +51,7 @@ def network(
     values = _values(scene, list(index), digits)
     vertices = (
         Vertex(
-            (*named(state_name(mdp, s)), *values.get(s, ())),
+            (*name_lines(state_name(mdp, s)), *values.get(s, ())),
             boxed=not mdp.actions[s],
             dashed=s not in drawn and bool(mdp.actions[s]),
             place=places.get(s),
@@ -85,7 +85,7 @@ def _fans(scene: Scene, state: State, action: Action, index: Mapping[State, int]
     if isinstance(scene.mdp, MRP):
         yield from (Fan(index[state], (), (arrow,)) for arrow in arrows)
         return
-    *lines, last = named(action, 60)
+    *lines, last = name_lines(action, 60)
     if scene.policy is not None and (chance := scene.policy[state].get(action)) is not None and chance != 1:
         last = phrase(last, " ", Brackets(exactly(chance, digits)))
     yield Fan(index[state], (*lines, last), arrows, scene.colour(state, action))

@@ -11,8 +11,10 @@ from symdp.model.labels import State
 from symdp.present.figures.board import Board, cell_names
 from symdp.present.figures.scene import Scene
 from symdp.present.figures.words import PI_STAR, caption, exactly, tabulated
+from symdp.present.parts.policies import is_uniform
+from symdp.present.parts.symbols import PI
 from symdp.typeset.diagram.geometry import ACCENT, GREY, SHADE, Colour, Drawing, Line, Part, Shape, Text, dot, unit
-from symdp.typeset.formula.names import Label, Mark, name, phrase
+from symdp.typeset.formula.names import Label, Mark, phrase
 from symdp.typeset.formula.nodes import Node
 
 MOST_SIDE = 50
@@ -76,18 +78,11 @@ def grid(scene: Scene, digits: int | None, arrows_only: bool = False) -> Drawing
         parts += panel(corner, [*written, *extras], scene.caption)
         abreast = 2 * size.real + 18 < _PAGE or size.real <= 1.4 * size.imag
         corner = size.real + 18 if abreast else -1j * (size.imag + 26)
-    if scene.chosen is not None and not (texts and _is_uniform(scene)):
-        title = PI_STAR if scene.optimal else name("pi") if scene.policy is not None else Label("greedy policy")
+    if scene.chosen is not None and not (texts and scene.policy is not None and is_uniform(scene.mdp, scene.policy)):
+        title = PI_STAR if scene.optimal else PI if scene.policy is not None else Label("greedy policy")
         lines = caption(title, scene.mdp, scene.at) if arrows_only and scene.policy is None else (title,)
         parts += panel(corner, _arrows(board, scene, side, corner), lines)
     return Drawing(tuple(parts))
-
-
-def _is_uniform(scene: Scene) -> bool:
-    policy, actions = scene.policy, scene.mdp.actions
-    return policy is not None and all(
-        len(c) == len(actions[s]) and len(set(c.values())) == 1 for s, c in policy.items()
-    )
 
 
 def _arrows(board: Board, scene: Scene, side: complex, corner: complex) -> Iterator[Part]:

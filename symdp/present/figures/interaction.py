@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from symdp.model.dynamics import ONLY_ACTION
 from symdp.model.trajectory import Trajectory
-from symdp.present.figures.words import ELLIPSIS, exactly, letter, named
+from symdp.present.figures.words import ELLIPSIS, exactly, name_lines
+from symdp.present.parts.symbols import letter
 from symdp.typeset.diagram.geometry import SHADE, Drawing, Line, Part, Shape, Text, circle, join
 from symdp.typeset.formula.compound import equation
 from symdp.typeset.formula.names import Label
@@ -58,8 +59,8 @@ def episode(trajectory: Trajectory, digits: int | None) -> Drawing:
     for before, after in pairwise(times):
         t = before if before is not None else (after or 0) - 1
         reward = equation(letter("R", str(t + 1)), exactly(trajectory.rewards[t], digits))
-        steps.append((named(trajectory.actions[t], 60) if acts else (), (reward,)))
-    return _chain([None if t is None else named(trajectory.states[t]) for t in times], steps, ends=False)
+        steps.append((name_lines(trajectory.actions[t], 60) if acts else (), (reward,)))
+    return _chain([None if t is None else name_lines(trajectory.states[t]) for t in times], steps, ends=False)
 
 
 def _chain(states: Sequence[tuple[Node, ...] | None], steps: Sequence[_Step], ends: bool) -> Drawing:

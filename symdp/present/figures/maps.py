@@ -46,13 +46,8 @@ def region_map(result: Regions, between: object) -> Plot:
     mesh = dict(zip(symbols, (xs, ys), strict=True))
     allowed = _margin(sympy.And(*domain.rest), mesh)
     entries = [
-        (
-            region.condition,
-            name(f"pi_{k}"),
-            PENS[(k - 1) % len(PENS)][0].tint(28 - 12 * ((k - 1) // len(PENS) % 2)),
-            lines,
-        )
-        for k, (region, lines) in enumerate(zip(result, _differences(result), strict=True), 1)
+        (region.condition, name(f"pi_{k + 1}"), PENS[k % len(PENS)][0].tint(28 - 12 * (k // len(PENS) % 2)), lines)
+        for k, (region, lines) in enumerate(zip(result, _differences(result), strict=True))
     ]
     if not result.complete:
         entries.append((result.undecided, name("?"), SHADE, (Label("undecided"),)))
@@ -66,9 +61,8 @@ def region_map(result: Regions, between: object) -> Plot:
         if (own > 0).any():
             spot = _deepest(own > 0)
             label = Text((tag,), complex(xs[spot], ys[spot]))
-            patches.append(
-                Patch(Area(_rings(xs, ys, own), colour), label, lines and (phrase(tag, ": ", lines[0]), *lines[1:]))
-            )
+            legend = lines and (phrase(tag, ": ", lines[0]), *lines[1:])
+            patches.append(Patch(Area(_rings(xs, ys, own), colour), label, legend))
     if not patches:
         raise SymdpError("no region has an area in this range, so there is no map to draw")
     title = caption(None, result.mdp, result.at)

@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import sympy
 
+from symdp.algebra.numbers.field import Point
 from symdp.model.labels import Action, State
 from symdp.model.mdp import MDP
 from symdp.model.policy import Policy
 from symdp.present.figures.words import caption
+from symdp.present.parts.policies import choosing
 from symdp.typeset.diagram.geometry import ACCENT, BLACK, GREY, Colour
 from symdp.typeset.formula.nodes import Node
 
@@ -18,7 +21,7 @@ class Scene:
     """``chosen`` holds the actions to mark: a ``policy``'s, or all that are ``optimal``, or all that are greedy."""
 
     mdp: MDP
-    at: Mapping[sympy.Symbol, sympy.Expr]
+    at: Point
     policy: Policy | None = None
     chosen: Mapping[State, tuple[Action, ...]] | None = None
     values: Mapping[State, sympy.Expr] | None = None
@@ -27,9 +30,9 @@ class Scene:
     minimize: bool = False
     q: Mapping[tuple[State, Action], sympy.Expr] | None = field(default=None, repr=False)
 
-    @property
+    @cached_property
     def has_choices(self) -> bool:
-        return any(len(actions) > 1 for actions in self.mdp.actions.values())
+        return bool(choosing(self.mdp))
 
     @property
     def caption(self) -> tuple[Node, ...]:

@@ -5,22 +5,23 @@ from collections.abc import Hashable, Mapping
 
 import sympy
 
+from symdp.algebra.numbers.field import Point
 from symdp.errors import LimitError
 from symdp.model.labels import State
 from symdp.model.mdp import MDP
 from symdp.present.figures.board import cell_names
-from symdp.present.parts.common import settings
+from symdp.present.parts.policies import choosing
+from symdp.present.parts.symbols import BLANK, V_PI, V_STAR, letter
+from symdp.present.parts.words import settings
 from symdp.typeset.diagram.lettering import inline, series, wrapped
 from symdp.typeset.formula.build import signed
 from symdp.typeset.formula.compound import Relation
 from symdp.typeset.formula.escape import label_text
 from symdp.typeset.formula.from_sympy import decimal, formula
-from symdp.typeset.formula.names import Call, Label, Letters, Mark, Scripted, maths, name, phrase, subscripted
+from symdp.typeset.formula.names import Call, Label, Mark, name, phrase
 from symdp.typeset.formula.nodes import Atom, Node, Number
 from symdp.typeset.formula.printers import LATEX, UNICODE
 
-V_PI, V_STAR = subscripted("v", "pi"), subscripted("v", "*")
-Q_PI, Q_STAR = subscripted("q", "pi"), subscripted("q", "*")
 PI_STAR = name("pi_*")
 ELLIPSIS = Mark("⋯")
 
@@ -28,18 +29,12 @@ _WIDEST_FORMULA, _WIDEST_FRACTION = 400, 70
 _LONGEST_NAME = 200
 
 
-def named(label: Hashable, room: float = 45) -> tuple[Node, ...]:
+def name_lines(label: Hashable, room: float = 45) -> tuple[Node, ...]:
     """Return a state's or an action's name, on several lines if it is long."""
     text = label_text(label)
     if len(text) > _LONGEST_NAME:
         raise LimitError(f"the name {text[:30]!r}... is too long for a figure, which takes {_LONGEST_NAME} characters")
     return wrapped(text, room)
-
-
-def letter(stem: str, index: str = "", prime: bool = False) -> Atom:
-    """Return a variable such as s′ or S_{t+1}."""
-    base = Letters(stem, primes=1 if prime else 0)
-    return Scripted(base, maths(index)) if index else base
 
 
 def exactly(value: sympy.Expr, digits: int | None = None) -> Node:
@@ -58,7 +53,7 @@ def exactly(value: sympy.Expr, digits: int | None = None) -> Node:
 def about(number: sympy.Expr, places: int) -> Node:
     """Return a number as a decimal, after ≈ if that is rounded."""
     near, is_exact = decimal(number, places) or (formula(number), True)
-    return near if is_exact else Relation((Label(""), near), ("~",))
+    return near if is_exact else Relation((BLANK, near), ("~",))
 
 
 def tabulated(values: Mapping[Hashable, sympy.Expr], digits: int | None) -> dict[Hashable, Node]:
@@ -66,12 +61,10 @@ def tabulated(values: Mapping[Hashable, sympy.Expr], digits: int | None) -> dict
     numbers = [value for value in values.values() if not value.free_symbols and value.is_finite]
     if digits is None and not all(value.is_Integer for value in numbers):
         digits = 1 if any(abs(value) > sympy.Rational(3, 2) for value in numbers) else 2
-    return {key: (decimal(value, digits) or [exactly(value)])[0] for key, value in values.items()}
+    return {key: near.node if (near := decimal(value, digits)) else exactly(value) for key, value in values.items()}
 
 
-def caption(
-    head: Node | None, mdp: MDP, at: Mapping[sympy.Symbol, sympy.Expr], costs: bool = False
-) -> tuple[Node, ...]:
+def caption(head: Node | None, mdp: MDP, at: Point, costs: bool = False) -> tuple[Node, ...]:
     """Return one line, such as "v_π for γ = 9/10", or none if there is nothing to say."""
     setting = [series(*map(inline, lines))] if (lines := settings(mdp, at)) else []
     if head is None:
@@ -93,3 +86,8 @@ def value_of(head: Atom, mdp: MDP, state: State) -> Call:
 def state_name(mdp: MDP, state: State) -> Hashable:
     """Return the alias of a cell, which says more than its row and column, or else the state itself."""
     return cell_names(mdp).get(state, state)
+
+
+def value_head(mdp: MDP, *, optimal: bool) -> Atom:
+    """Return v_* or v_π, or plain v if there is nothing to choose."""
+    return letter("v") if not choosing(mdp) else V_STAR if optimal else V_PI

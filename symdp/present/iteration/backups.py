@@ -8,22 +8,22 @@ import sympy
 
 from symdp.analysis.envelope import options_of
 from symdp.analysis.result import Actions, ActionValues, Values
-from symdp.model.labels import Action, State
+from symdp.model.labels import State
 from symdp.model.mdp import MDP
 from symdp.model.policy import Policy
 from symdp.model.processes import MRP
-from symdp.present.parts.common import Words
 from symdp.present.parts.compact import q_table
 from symdp.present.parts.policies import acting, choosing
-from symdp.present.parts.values import best_among, chain, displayed, stated
-from symdp.present.working.backup import action_line
+from symdp.present.parts.symbols import letter
+from symdp.present.parts.values import best_among, displayed, equalities, stated
+from symdp.present.parts.words import Words
 from symdp.present.working.derivation import Options, Step
-from symdp.present.working.writing import LINE, Writer, collected
+from symdp.present.working.writing import LINE, Writer, action_line, collected
 from symdp.typeset.document.blocks import Block, Equations, paragraph
 from symdp.typeset.document.style import Style
 from symdp.typeset.formula.compound import Relation, equation
 from symdp.typeset.formula.escape import label_text
-from symdp.typeset.formula.names import Call, Letters, Scripted, applied, maths, name
+from symdp.typeset.formula.names import Call, applied, name
 from symdp.typeset.formula.nodes import Atom, Node
 from symdp.typeset.formula.printers import LATEX
 from symdp.wording import in_words
@@ -35,7 +35,7 @@ _MOST_CELLS = 120  # of a table of action values that stands in for their equati
 
 
 def v_at(k: int | str) -> Atom:
-    return name(f"v_{k}") if isinstance(k, int) else Scripted(Letters("v"), maths(k))
+    return name(f"v_{k}") if isinstance(k, int) else letter("v", k)
 
 
 def writer_for(mdp: MDP, options: Options, minimize: bool) -> Writer:
@@ -58,8 +58,7 @@ def winners_note(writer: Writer) -> list[Block]:
 
 def table_step(writer: Writer, words: Words, head: Atom, values: Values, *, final: bool = True) -> Step:
     """Return head(s) = value for each state that is not terminal."""
-    states, table = writer.going or writer.mdp.states, writer.about(head, values)
-    step = writer.results(words, (table.stated(state, values) for state in states), len(states), boxed=False)
+    step = writer.about(head, values).values(words, writer.acting or writer.mdp.states, values)
     return replace(step, final=final)
 
 
@@ -119,7 +118,7 @@ class Sweep:
         sides = [side for side in sides if writer.full or LATEX.width(side) <= _LONGEST_BACKUP]
         if 1 < options <= 2 * _MOST_OPTIONS and left.value.is_number:
             sides.append(best_among((writer.value(self.q[state, action]) for action in actions), writer.minimize))
-        return chain(left, *sides, writer.value(left.value))
+        return equalities(left, *sides, writer.value(left.value))
 
     def _verdict(self, state: State) -> str:
         actions = self.table.mdp.actions[state]
@@ -145,7 +144,7 @@ def lookahead_step(
 ) -> Step:
     """Return the action values of some states on a table, and all of them as a table if the lines are too many."""
     mdp, table = writer.mdp, writer.about(name("v"), values, head, q)
-    pairs: list[tuple[State, Action]] = [(state, action) for state in states for action in mdp.actions[state]]
+    pairs = writer.pairs(states)
     step = writer.step(words, (action_line(table, pair, values, q[pair]) for pair in pairs), len(pairs))
     reasons = tuple(
         "" if action not in best[state] else "tie" if best[state] == mdp.actions[state] else "best"

@@ -10,23 +10,16 @@ from symdp.model.labels import State
 from symdp.model.mdp import MDP
 from symdp.present.iteration.backups import Sweep, first_table, is_long, recursion, rule, v_at, winners_note, writer_for
 from symdp.present.optimality.optimal_values import title_of
-from symdp.present.parts.common import Words, counted, omitted, shown
-from symdp.present.parts.conditions import bearing
-from symdp.present.parts.numbers import setting_data, values_data
-from symdp.present.parts.policies import acting, actions_data, choices_data, choosing, circumstances
-from symdp.present.parts.quantities import cells, headings
-from symdp.present.parts.tabular import (
-    action_tables,
-    actions_cell,
-    arrows,
-    is_grid,
-    on_grid,
-    rounding,
-    unsure,
-    value_tables,
-)
-from symdp.present.parts.values import caveats
-from symdp.present.working.derivation import Derivation, Options, Step, worked
+from symdp.present.parts.abridging import omitted, shown
+from symdp.present.parts.columns import action_tables, unsure, value_tables
+from symdp.present.parts.conditions import bearing, caveats
+from symdp.present.parts.data import actions_data, choices_data, setting_data, values_data
+from symdp.present.parts.grids import arrows, is_grid, on_grid
+from symdp.present.parts.policies import acting, actions_cell, choosing, circumstances
+from symdp.present.parts.symbols import BLANK
+from symdp.present.parts.tables import cells, headings
+from symdp.present.parts.words import Words, counted, rounding
+from symdp.present.working.derivation import Derivation, Options, Step, derivation_of, worked
 from symdp.present.working.writing import Writer
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Report, Table, paragraph
@@ -41,10 +34,8 @@ def _subject(result: FiniteHorizon) -> Words:
     """Return "Optimal values over 3 steps, with γ = ...", or the like."""
     what = title_of(result.minimize) if result.followed is None else "Expected costs" if result.minimize else "Values"
     varying = " under a policy for each time" if result.followed and result.policy is None else ""
-    return [
-        f"{what} over {counted(result.horizon, 'step')}{varying}",
-        *circumstances(result.mdp, result.policy, result.at),
-    ]
+    setting = circumstances(result.mdp, result.policy, result.at)
+    return [f"{what} over {counted(result.horizon, 'step')}{varying}", *setting]
 
 
 def _caveats(result: FiniteHorizon) -> list[Block]:
@@ -53,10 +44,9 @@ def _caveats(result: FiniteHorizon) -> list[Block]:
 
 def _policies(mdp: MDP, stages: Sequence[Stage], style: Style) -> list[Block]:
     """Return the best actions at each time."""
+    blocks: list[Block]
     if is_grid(mdp, style):
-        blocks: list[Block] = [
-            block for stage in stages for block in (paragraph(f"At time {stage.t}:"), arrows(mdp, stage.actions))
-        ]
+        blocks = [block for each in stages for block in (paragraph(f"At time {each.t}:"), arrows(mdp, each.actions))]
     else:
         blocks = action_tables(mdp, [(equation(name("t"), Number.of(s.t)), s.actions) for s in stages], style)
     return [*blocks, *unsure(mdp, [stage.actions for stage in stages], style)]
@@ -91,12 +81,11 @@ def _report(result: FiniteHorizon, style: Style) -> Report:
         found = (Number.of(t), Label.of(state), *cells(value, mdp.gamma, style))
         if not optimal:
             return found
-        return *found, actions_cell(mdp, state, kept[t].actions[state]) if t < result.horizon else Label("")
+        return *found, actions_cell(mdp, state, kept[t].actions[state]) if t < result.horizon else BLANK
 
     def table() -> Table:
-        header = (Label("t"), Label("state"), *headings(["v"], style))
-        rows = tuple(row(t, s, values[s]) for t, values in tables for s in shown(mdp.states, style))
-        return Table.of((*header, "actions") if optimal else header, rows)
+        header = "t", "state", *headings(["v"], style), *(["actions"] if optimal else [])
+        return Table.of(header, (row(t, s, values[s]) for t, values in tables for s in shown(mdp.states, style)))
 
     return Report((*blocks, *omitted(result.horizon, len(kept), "step"), *_caveats(result)), table)
 
@@ -106,7 +95,7 @@ def _data(result: FiniteHorizon, style: Style) -> JsonObject:
     stages = []
     for stage in result.stages:
         if result.followed is None:
-            choice = {"actions": actions_data(stage.actions)}
+            choice: JsonObject = {"actions": actions_data(stage.actions)}
         else:
             choice = {"policy": choices_data(result.followed[stage.t])}
         stages.append({"t": stage.t, **values_data("v", stage.v, style), **choice})
@@ -126,7 +115,7 @@ def _stage(writer: Writer, result: FiniteHorizon, stage: Stage) -> Step:
     later = writer.about(v_at(t + 1), result.stages[t + 1].v if t + 1 < result.horizon else result.final)
     policy = None if result.followed is None else result.followed[t]
     sweep = Sweep(writer.about(v_at(t), stage.v), lambda state, after: later, policy, stage.q, stage.actions)
-    return sweep.step(f"time {t}", [f"At time {t}, with {counted(result.horizon - t, 'step')} to go:"], writer.going)
+    return sweep.step(f"time {t}", [f"At time {t}, with {counted(result.horizon - t, 'step')} to go:"], writer.acting)
 
 
 @worked.register
@@ -143,17 +132,13 @@ def _derivation(result: FiniteHorizon, options: Options) -> Derivation:
     closing: list[Block] = []
     if rest := len(stages) - len(steps):
         closing.append(paragraph(f"The same goes on for {counted(rest, 'more step')}."))
-    if rest or any(len(step.lines) < len(writer.going) for step in steps):
+    if rest or any(len(step.lines) < len(writer.acting) for step in steps):
         style = writer.table_style(value for stage in stages for value in stage.v.values())
         tables = _values(result, [(stage.t, stage.v) for stage in stages], style)
         closing += [paragraph("The values at each time", rounding(style), ":", stage="the values"), *tables]
     if optimal and stages and choosing(mdp):
-        closing += [
-            paragraph("So the optimal policy for each step is:", stage="the policy"),
-            *_policies(mdp, stages, Style()),
-        ]
+        closing.append(paragraph("So the optimal policy for each step is:", stage="the policy"))
+        closing += _policies(mdp, stages, Style())
     last = first_table(writer, "When the time is up, take", v_at(result.horizon), result.final)
     closing += _caveats(result)
-    return Derivation(
-        "Backward induction", (last, *steps), result.conditions, opening=tuple(opening), closing=tuple(closing)
-    )
+    return derivation_of("Backward induction", result.conditions, opening, (last, *steps), closing)

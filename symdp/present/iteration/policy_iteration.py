@@ -9,32 +9,26 @@ from symdp.analysis.iteration.policy_iteration import PolicyIteration, Round
 from symdp.analysis.result import Actions
 from symdp.model.labels import Action, State
 from symdp.model.mdp import MDP
-from symdp.present.evaluation.values_derivation import endless_step, idle_words, unbounded
 from symdp.present.iteration.backups import lookahead_step, writer_for
-from symdp.present.parts.common import Words, labels, listed, omitted, shown
-from symdp.present.parts.numbers import setting_data, values_data
-from symdp.present.parts.policies import (
-    MOST_CHOICES_IN_WORDS,
-    action_list,
-    actions_data,
-    choices_data,
-    choosing,
-    circumstances,
-)
-from symdp.present.parts.quantities import cells, headings
-from symdp.present.parts.tabular import action_tables, actions_cell, arrows, is_grid, on_grid, rounding, value_tables
-from symdp.present.parts.values import caveats, stated
-from symdp.present.working.derivation import Derivation, Options, Step, staged, worked
+from symdp.present.parts.abridging import omitted, shown
+from symdp.present.parts.columns import action_tables, value_tables
+from symdp.present.parts.conditions import caveats_of
+from symdp.present.parts.data import actions_data, choices_data, closing_data, control_data, label_list, values_data
+from symdp.present.parts.grids import arrows, is_grid, on_grid
+from symdp.present.parts.policies import MOST_CHOICES_IN_WORDS, actions_cell, choosing, chosen, circumstances, described
+from symdp.present.parts.tables import cells, headings
+from symdp.present.parts.values import stated
+from symdp.present.parts.words import Words, labels, listed, rounding, setting_words
+from symdp.present.working.derivation import Derivation, Options, Step, derivation_of, staged, worked
+from symdp.present.working.solving import endless_step, idle_words, unbounded
 from symdp.present.working.substitution import System
-from symdp.present.working.writing import Writer
+from symdp.present.working.writing import UNDISCOUNTED, Writer
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Equations, Report, Table, paragraph
 from symdp.typeset.document.style import Style
 from symdp.typeset.formula.build import times
 from symdp.typeset.formula.compound import Relation, equation
-from symdp.typeset.formula.escape import label_text
-from symdp.typeset.formula.from_sympy import formula_source
-from symdp.typeset.formula.names import Call, Label, Letters, Scripted, applied, name, subscripted
+from symdp.typeset.formula.names import Call, Label, Letters, Scripted, name, subscripted
 from symdp.typeset.formula.nodes import Atom, Node, Number, Operator
 
 
@@ -79,10 +73,10 @@ def _report(result: PolicyIteration, style: Style) -> Report:
         return Number.of(k), Label.of(s), taken, *cells(each.v[s], mdp.gamma, style), greedy
 
     def table() -> Table:
-        header = (Label("round"), Label("state"), Label("policy"), *headings(["v"], style), Label("greedy"))
+        header = ("round", "state", "policy", *headings(["v"], style), "greedy")
         return Table.of(header, (row(k, each, s) for k, each in kept for s in shown(mdp.states, style)))
 
-    return Report((*blocks, *caveats(result.conditions, result.notes, mdp.gamma)), table)
+    return Report((*blocks, *caveats_of(result)), table)
 
 
 @data.register
@@ -92,17 +86,12 @@ def _data(result: PolicyIteration, style: Style) -> JsonObject:
             "policy": choices_data(each.policy),
             **values_data("v", each.v, style),
             "actions": actions_data(each.actions),
-            "changed": list(map(label_text, each.changed)),
+            "changed": label_list(each.changed),
             "escape": each.escape or None,
         }
         for each in result.rounds
     ]
-    closing: JsonObject = {
-        "optimal": result.optimal,
-        "conditions": formula_source(result.conditions),
-        "notes": list(result.notes),
-    }
-    return {**setting_data(result.mdp, result.at), "minimize": result.minimize, "rounds": rounds, **closing}
+    return {**control_data(result), "rounds": rounds, "optimal": result.optimal, **closing_data(result)}
 
 
 def _evaluation(writer: Writer, k: int, each: Round) -> list[Step]:
@@ -110,7 +99,7 @@ def _evaluation(writer: Writer, k: int, each: Round) -> list[Step]:
     table = writer.about(_of_round("v", k), each.v)
     endless = unbounded(table, each.v)
     steps = [endless_step(table, each.v, list(endless), ["Evaluate ", pi_at(k), ". "])] if endless else []
-    if choices := {state: each.policy[state] for state in writer.going if state not in endless}:
+    if choices := {state: each.policy[state] for state in writer.acting if state not in endless}:
         system = System.of(table, choices, each.v, sympy.true)
         lead: Words = ["The other states' equations"] if endless else ["Evaluate ", pi_at(k), ". Its Bellman equations"]
         steps.append(table.step([*lead, " are linear", *idle_words(system), ":"], system.lines(), len(choices)))
@@ -119,8 +108,7 @@ def _evaluation(writer: Writer, k: int, each: Round) -> list[Step]:
         if not writer.mdp.symbols and (grid := on_grid(writer.mdp, each.v, style)):
             steps.append(Step(paragraph("Their solution, on the grid", rounding(style), ", is"), (), after=(grid,)))
         else:
-            lines = (table.stated(state, each.v) for state in choices)
-            steps.append(table.results(["Their solution is"], lines, len(choices), boxed=not each.changed))
+            steps.append(table.values(["Their solution is"], list(choices), each.v, boxed=not each.changed))
     return steps
 
 
@@ -128,8 +116,7 @@ def _policy_blocks(mdp: MDP, k: int, each: Round, lead: Words) -> list[Block]:
     """Return a policy in words, or if that is long on the grid or in a table."""
     states = choosing(mdp)
     if len(states) <= MOST_CHOICES_IN_WORDS:
-        choices = [equation(applied(pi_at(k), state), action_list(each.policy[state])) for state in states]
-        return [paragraph(*lead, " has ", *listed(choices), ".")]
+        return [paragraph(*lead, " has ", *listed(chosen(pi_at(k), each.policy, states)), ".")]
     taken = _taken(mdp, each)
     tables = [arrows(mdp, taken)] if is_grid(mdp, Style()) else action_tables(mdp, [(pi_at(k), taken)], Style())
     return [paragraph(*lead, " is:"), *tables]
@@ -141,24 +128,14 @@ def _improvement(writer: Writer, k: int, each: Round, following: Round | None) -
     states = choosing(mdp)
     if len(each.q) > writer.room.rows // 2:  # only a few will be written, so start with those that matter
         states.sort(key=lambda state: state not in each.changed)
-    steps = [
-        lookahead_step(
-            writer, ["To improve ", pi_at(k), ", look one step ahead:"], head, each.v, each.q, each.actions, states
-        )
-    ]
+    words: Words = ["To improve ", pi_at(k), ", look one step ahead:"]
+    steps = [lookahead_step(writer, words, head, each.v, each.q, each.actions, states)]
     if following is None:
         return steps
     policy = _policy_blocks(mdp, k + 1, following, ["The new policy ", pi_at(k + 1)])
     if each.escape:
-        words = paragraph(
-            "So ",
-            pi_at(k),
-            " is stable, but with ",
-            writer.undiscounted(),
-            " that does not make it optimal. ",
-            each.escape,
-        )
-        return [*steps, Step(words, (), after=tuple(policy))]
+        words = ["So ", pi_at(k), " is stable, but with ", UNDISCOUNTED, " that does not make it optimal. "]
+        return [*steps, Step(paragraph(*words, each.escape), (), after=tuple(policy))]
     table = writer.about(_of_round("v", k), each.v, head, each.q)
     pairs = [(state, following.policy.action(state)) for state in each.changed]
 
@@ -167,9 +144,8 @@ def _improvement(writer: Writer, k: int, each: Round, following: Round | None) -
         if sympy.nan in (new, old) or new == old:  # a mixture of infinities can be as large as its best part
             return stated(table.q(state, action), new, mdp.gamma)
         sign = ("<" if writer.minimize else ">") + ("" if new.is_number and old.is_number else "=")
-        return Relation(
-            (table.q(state, action), writer.value(new), writer.value(old), table.v(state)), ("=", sign, "=")
-        )
+        sides = table.q(state, action), writer.value(new), writer.value(old), table.v(state)
+        return Relation(sides, ("=", sign, "="))
 
     step = writer.step(["Change to a best action wherever it does better:"], starmap(gain, pairs), len(pairs))
     return [*steps, replace(step, after=(*step.after, *policy))]
@@ -183,31 +159,21 @@ def _derivation(result: PolicyIteration, options: Options) -> Derivation:
         steps += staged(f"round {k}, values", _evaluation(writer, k, each))
         if choosing(mdp):
             steps += staged(f"round {k}, actions", _improvement(writer, k, each, following))
-    forms, first = writer.forms, circumstances(mdp, rounds[0].policy, result.at)
-    first = [
-        ", the" + word.removeprefix(" under the") if isinstance(word, str) and word.startswith(" under") else word
-        for word in first
-    ]
+    forms, policy = writer.forms, described(mdp, rounds[0].policy)
+    first: Words = [pi_at(0), *([", ", *policy] if policy else []), *setting_words(mdp.gamma, result.at)]
     opening: list[Block] = [
-        paragraph("Start from ", pi_at(0), *first, ". Evaluate it by solving"),
+        paragraph("Start from ", *first, ". Evaluate it by solving"),
         Equations((forms.bellman_v(),)),
     ]
     if choosing(mdp):
         best = times(Operator("argmin" if writer.minimize else "argmax", forms.a), forms.pair(forms.q))
         greedy = equation(Call(subscripted("pi", "new"), forms.s), best)
         opening += [paragraph("Then improve it as follows, and repeat until nothing changes:"), Equations((greedy,))]
-    last = len(rounds) - 1
-    verdict = (
-        "is stable. No cycle does better either, so it is optimal." if mdp.gamma == 1 else "is stable, and optimal."
-    )
-    closing = (
-        paragraph("No action does better, so ", pi_at(last), " ", verdict),
-        *writer.conditions(result.conditions),
-    )
-    return Derivation(
-        "Policy iteration",
-        tuple(steps),
-        result.conditions,
-        opening=(*opening, *writer.dynamics(mdp.actions)),
-        closing=closing,
+    verdict = "is stable, and optimal."
+    if mdp.gamma == 1:
+        verdict = "is stable. No cycle does better either, so it is optimal."
+    closing = [paragraph("No action does better, so ", pi_at(len(rounds) - 1), " ", verdict)]
+    opening += writer.dynamics(mdp.actions)
+    return derivation_of(
+        "Policy iteration", result.conditions, opening, steps, [*closing, *writer.conditions(result.conditions)]
     )

@@ -5,7 +5,9 @@ import sympy
 from symdp.analysis.iteration.settling import Settling
 from symdp.present.iteration.backups import v_at
 from symdp.present.iteration.value_iteration import method_words, order_blocks, scheme_data
-from symdp.present.parts.common import Words, approximated
+from symdp.present.parts.symbols import BLANK
+from symdp.present.parts.values import approximated
+from symdp.present.parts.words import Words
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Equations, Report, Table, paragraph
 from symdp.typeset.document.style import Style
@@ -46,12 +48,8 @@ def _report(result: Settling, style: Style) -> Report:
         meaning += "spread of the errors and 0, and no later lead differs from its limit by more:"
         lines = _measure("gap", result.gap, style), _measure("slack", result.slack, style)
         blocks += [paragraph(meaning), Equations(lines)]
-    row = (
-        Label(result.status),
-        Label("") if result.sweep is None else Number.of(result.sweep),
-        Number.of(result.checked),
-    )
-    table = Table.of(("status", "sweep", "checked"), (row,))
+    sweep = BLANK if result.sweep is None else Number.of(result.sweep)
+    table = Table.of(("status", "sweep", "checked"), [(Label(result.status), sweep, Number.of(result.checked))])
     return Report((*blocks, *order_blocks(result.scheme, style)), table)
 
 

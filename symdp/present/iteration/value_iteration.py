@@ -12,35 +12,35 @@ from symdp.analysis.iteration.value_iteration import Iterate, Iteration, Sweeps
 from symdp.errors import SymdpError
 from symdp.model.labels import State
 from symdp.present.iteration.backups import Sweep, first_table, is_long, recursion, rule, v_at, winners_note, writer_for
-from symdp.present.parts.common import GAMMA, Words, counted, labels, omitted, shown
-from symdp.present.parts.conditions import bearing
-from symdp.present.parts.numbers import setting_data, value_data, values_data
-from symdp.present.parts.policies import acting, actions_data, choices_data, choosing, circumstances
-from symdp.present.parts.quantities import cells, headings
-from symdp.present.parts.tabular import (
-    action_tables,
-    actions_cell,
-    arrows,
-    on_grid,
-    rounding,
-    unsure,
-    value_cell,
-    value_columns,
-    value_tables,
-)
-from symdp.present.parts.values import V_STAR, caveats, value_function
-from symdp.present.working.derivation import Derivation, Options, Step, staged, worked
+from symdp.present.parts.abridging import omitted, shown
+from symdp.present.parts.columns import action_tables, unsure, value_cell, value_columns, value_tables
+from symdp.present.parts.conditions import bearing, caveats
+from symdp.present.parts.data import actions_data, choices_data, label_list, setting_data, value_data, values_data
+from symdp.present.parts.grids import arrows, on_grid
+from symdp.present.parts.policies import acting, actions_cell, choosing, circumstances
+from symdp.present.parts.symbols import BLANK, GAMMA, V_STAR, value_function
+from symdp.present.parts.tables import cells, headings
+from symdp.present.parts.words import Words, counted, labels, rounding
+from symdp.present.working.derivation import Derivation, Options, Step, derivation_of, staged, worked
 from symdp.present.working.writing import Writer
-from symdp.typeset.display import Json, JsonObject, data, report
+from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Report, Table, paragraph
 from symdp.typeset.document.style import Style
 from symdp.typeset.formula.build import ONE, minus, times
-from symdp.typeset.formula.escape import label_text
 from symdp.typeset.formula.from_sympy import formula_source
 from symdp.typeset.formula.names import Label, name
 from symdp.typeset.formula.nodes import Fraction, Node, Number
 
 _PREVIEW = 3  # sweeps that an iterator shows of itself
+
+
+_Sweeps = Iterate | Sweeps | Iteration
+
+
+def _table_of(result: _Sweeps) -> Sweeps:
+    if isinstance(result, Iteration):
+        return result.table(_PREVIEW)
+    return result if isinstance(result, Sweeps) else Sweeps((result,))
 
 
 def method_words(scheme: IterationScheme) -> Words:
@@ -64,10 +64,8 @@ def _conditions(sweeps: Sweeps) -> Boolean:
 
 def _caveats(sweeps: Sweeps) -> list[Block]:
     scheme = sweeps.iterates[0].scheme
-    conditions = bearing(
-        _conditions(sweeps), scheme.mdp, None if sweeps.greedy else scheme.policy, scheme.initial.values()
-    )
-    return caveats(conditions, (), scheme.mdp.gamma)
+    policy = None if sweeps.greedy else scheme.policy
+    return caveats(bearing(_conditions(sweeps), scheme.mdp, policy, scheme.initial.values()), (), scheme.mdp.gamma)
 
 
 def _grids(iterates: Sequence[Iterate], style: Style, *, greedy: bool) -> list[Block]:
@@ -123,7 +121,7 @@ def _progress(iterates: Sequence[Iterate], style: Style, *, errors: bool) -> lis
         words += [" The error" if words else "The error", " is the greatest distance from ", limit, "."]
 
     def cell(value: sympy.Expr | None) -> Node:
-        return Label("") if value is None else value_cell(value, mdp.gamma, style)
+        return BLANK if value is None else value_cell(value, mdp.gamma, style)
 
     rows = tuple(
         (Number.of(each.k), *(cell(read(each)) for read in columns.values())) for each in iterates if each.k or errors
@@ -134,18 +132,21 @@ def _progress(iterates: Sequence[Iterate], style: Style, *, errors: bool) -> lis
 
 
 @report.register
-def _report(sweeps: Sweeps, style: Style) -> Report:
+def _report(result: _Sweeps, style: Style) -> Report:
+    sweeps = _table_of(result)
     scheme, kept = sweeps.iterates[0].scheme, shown(sweeps.iterates, style)
     mdp, greedy = scheme.mdp, sweeps.greedy and bool(choosing(scheme.mdp))
     blocks: list[Block] = [paragraph(*method_words(scheme), rounding(style), ":")]
-    blocks += _grids(kept, style, greedy=greedy) or [
-        *_values(kept, style),
-        *(_greedy_table(kept, style) if greedy else []),
-    ]
+    if grids := _grids(kept, style, greedy=greedy):
+        blocks += grids
+    else:
+        blocks += [*_values(kept, style), *(_greedy_table(kept, style) if greedy else [])]
     blocks += unsure(mdp, [each.actions for each in kept if greedy], style)
     if sweeps.errors:
         blocks += _progress(kept, style, errors=True)
-    blocks += [*omitted(len(sweeps.iterates), len(kept), "sweep"), *order_blocks(scheme, style)]
+    blocks += [*omitted(len(sweeps.iterates), len(kept), "sweep"), *order_blocks(scheme, style), *_caveats(sweeps)]
+    if isinstance(result, Iteration):
+        blocks.append(paragraph("The sweeps go on for ever; these are the first."))
 
     def row(each: Iterate, state: State) -> tuple[Node, ...]:
         error = cells(each.error[state], mdp.gamma, style) if sweeps.errors else []
@@ -153,25 +154,25 @@ def _report(sweeps: Sweeps, style: Style) -> Report:
         return Number.of(each.k), Label.of(state), *cells(each[state], mdp.gamma, style), *error, *best
 
     def table() -> Table:
-        header = [Label("sweep"), Label("state"), *headings(["v", "error"] if sweeps.errors else ["v"], style)]
-        rows = tuple(row(each, state) for each in kept for state in shown(mdp.states, style))
-        return Table.of((*header, "greedy") if sweeps.greedy else tuple(header), rows)
+        header = ["sweep", "state", *headings(["v", "error"] if sweeps.errors else ["v"], style)]
+        rows = (row(each, state) for each in kept for state in shown(mdp.states, style))
+        return Table.of([*header, "greedy"] if sweeps.greedy else header, rows)
 
-    return Report((*blocks, *_caveats(sweeps)), table)
+    return Report(tuple(blocks), table)
 
 
 def scheme_data(scheme: IterationScheme) -> JsonObject:
     return {
         **setting_data(scheme.mdp, scheme.at),
-        "policy": None if scheme.policy is None else choices_data(scheme.policy),
-        "in_place": None if scheme.order is None else list(map(label_text, scheme.order)),
+        "policy": choices_data(scheme.policy),
+        "in_place": None if scheme.order is None else label_list(scheme.order),
         "minimize": scheme.minimize,
     }
 
 
 @data.register
-def _data(sweeps: Sweeps, style: Style) -> JsonObject:
-    written = []
+def _data(result: _Sweeps, style: Style) -> JsonObject:
+    sweeps, written = _table_of(result), []
     for each in sweeps.iterates:
         entry = {"k": each.k, **values_data("v", each.v, style)}
         if sweeps.errors:
@@ -180,14 +181,12 @@ def _data(sweeps: Sweeps, style: Style) -> JsonObject:
                 value = None if each.mdp.symbols else getattr(each, key)
                 entry |= {key: None} if value is None else value_data(key, value, style)
         written.append(entry | {"actions": actions_data(each.actions)} if sweeps.greedy else entry)
-    return scheme_data(sweeps.iterates[0].scheme) | {
-        "sweeps": written,
-        "conditions": formula_source(_conditions(sweeps)),
-    }
+    closing: JsonObject = {"sweeps": written, "conditions": formula_source(_conditions(sweeps))}
+    return {**scheme_data(sweeps.iterates[0].scheme), **closing}
 
 
 def _sweep(writer: Writer, each: Iterate) -> Step:
-    if each.previous is None or each.previous_q is None or each.previous_actions is None or not writer.going:
+    if each.previous is None or each.previous_q is None or each.previous_actions is None or not writer.acting:
         return first_table(writer, "Start from", v_at(each.k), each.v)
     new, old = writer.about(v_at(each.k), each.v), writer.about(v_at(each.k - 1), each.previous)
     places = {state: k for k, state in enumerate(each.scheme.order or ())}
@@ -197,7 +196,7 @@ def _sweep(writer: Writer, each: Iterate) -> Step:
 
     sweep = Sweep(new, source, each.policy, each.previous_q, each.previous_actions)
     words: Words = [f"Sweep {each.k}, from ", v_at(each.k - 1), ":"]
-    return sweep.step(f"sweep {each.k}", words, each.scheme.order or writer.going)
+    return sweep.step(f"sweep {each.k}", words, each.scheme.order or writer.acting)
 
 
 def _summary(writer: Writer, sweeps: Sweeps) -> list[Block]:
@@ -226,7 +225,8 @@ def _plot(sweeps: Sweeps) -> list[Block]:
 
 
 @worked.register
-def _derivation(sweeps: Sweeps, options: Options) -> Derivation:
+def _derivation(result: _Sweeps, options: Options) -> Derivation:
+    sweeps = _table_of(result)
     scheme = sweeps.iterates[0].scheme
     writer, optimal = writer_for(scheme.mdp, options, scheme.minimize), scheme.policy is None
     opening = [
@@ -245,39 +245,4 @@ def _derivation(sweeps: Sweeps, options: Options) -> Derivation:
         closing.append(paragraph(f"The same goes on for {counted(rest, 'more sweep')}."))
     closing += [*_summary(writer, sweeps), *_plot(sweeps), *_caveats(sweeps)]
     title = "Value iteration" if optimal else "Iterative policy evaluation"
-    return Derivation(title, tuple(steps), _conditions(sweeps), opening=tuple(opening), closing=tuple(closing))
-
-
-@report.register
-def _iterate_report(result: Iterate, style: Style) -> Report:
-    return _report(Sweeps((result,)), style)
-
-
-@data.register
-def _iterate_data(result: Iterate, style: Style) -> Json:
-    return _data(Sweeps((result,)), style)
-
-
-@worked.register
-def _iterate_derivation(result: Iterate, options: Options) -> Derivation:
-    return _derivation(Sweeps((result,)), options)
-
-
-def preview(iteration: Iteration) -> Sweeps:
-    return iteration.table(_PREVIEW)
-
-
-@report.register
-def _iteration_report(iteration: Iteration, style: Style) -> Report:
-    first = _report(preview(iteration), style)
-    return Report((*first.blocks, paragraph("The sweeps go on for ever; these are the first.")), first.main)
-
-
-@data.register
-def _iteration_data(iteration: Iteration, style: Style) -> Json:
-    return _data(preview(iteration), style)
-
-
-@worked.register
-def _iteration_derivation(iteration: Iteration, options: Options) -> Derivation:
-    return _derivation(preview(iteration), options)
+    return derivation_of(title, _conditions(sweeps), opening, steps, closing)

@@ -2,30 +2,31 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
 import sympy
-from sympy.logic.boolalg import Boolean
 
 from symdp.algebra.numbers.field import normal
 from symdp.algebra.signs.hurwitz import routh_column
 from symdp.analysis.learning.approximation import Approximation
 from symdp.analysis.result import Values
-from symdp.errors import UndecidedError
 from symdp.present.bellman import MOST_UNKNOWNS_IN_A_MATRIX
-from symdp.present.parts.common import GAMMA, Words, approximated, keyed
-from symdp.present.parts.numbers import list_data, value_data, values_data
-from symdp.present.parts.policies import acting, choices_data, circumstances
-from symdp.present.parts.quantities import by_state, result_data
-from symdp.present.parts.tabular import rounding, value_tables
-from symdp.present.parts.values import caveats, chain, displayed, factor, stated, value_function
-from symdp.present.working.derivation import Derivation, Options, Step, worked
+from symdp.present.parts.columns import value_tables
+from symdp.present.parts.conditions import caveats_of, decided
+from symdp.present.parts.data import choices_data, keyed, list_data, result_data, source_list, value_data, values_data
+from symdp.present.parts.policies import acting, circumstances
+from symdp.present.parts.symbols import GAMMA, NEXT, NEXT_CHANCE, OVER_NEXT, S, value_function
+from symdp.present.parts.tables import by_state
+from symdp.present.parts.values import displayed, equalities, factor, linear, results, stated
+from symdp.present.parts.words import Words, rounding
+from symdp.present.working.derivation import Derivation, Options, Step, derivation_of, worked
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Equations, Report, paragraph
 from symdp.typeset.document.style import Style
 from symdp.typeset.formula.build import ZERO, add, minus, times
-from symdp.typeset.formula.compound import Matrix, Relation, equation
+from symdp.typeset.formula.compound import Relation, equation, matrix_equation
 from symdp.typeset.formula.from_sympy import formula, formula_source
-from symdp.typeset.formula.names import Call, Index, Letters, Listing, Mark, Scripted, applied, maths, name
+from symdp.typeset.formula.names import Call, Index, Letters, Mark, Scripted, applied, conditional, name
 from symdp.typeset.formula.nodes import Atom, Brackets, Node, Number, Operator, Power, Product
 
 V_HAT = Letters("v", accent="hat")
@@ -34,8 +35,7 @@ BELLMAN_ERROR = Letters("BE", "upright", "bar")
 _ERROR = name("e")
 _SHARE = Index((name("mu"), Scripted(name("e"), above=Number("2"))))
 _OVER_STATES = Operator("sum", name("s"))
-_OVER_NEXT = Operator("sum", maths("s'"))
-_S, _NEXT, _T = name("s"), maths("s'"), Mark("⊤")
+_T = Mark("⊤")
 _MU, _X, _LAMBDA = name("mu"), name("x"), name("lambda")
 
 
@@ -58,33 +58,23 @@ def _fit_words(result: Approximation) -> Words:
     return words
 
 
-def _stable(result: Approximation) -> Boolean | None:
-    try:
-        return result.stable
-    except UndecidedError:
-        return None
-
-
 def _stability(result: Approximation) -> list[Block]:
     """Say where expected TD converges, unless that goes without saying."""
     if result._surely_stable:
         return []
-    stable = _stable(result)
+    stable = decided(lambda: result.stable)
     if stable is None:
         return [paragraph("Under this weighting TD need not converge; there are too many features to decide it.")]
     if stable in (sympy.true, sympy.false):
         verdict = "converges, for small enough steps" if stable is sympy.true else "is unstable: it need not converge"
         return [paragraph(f"Under this weighting expected TD {verdict}.")]
-    words = paragraph(
-        "Under this weighting expected TD is stable, and so converges for small enough steps, exactly where"
-    )
-    return [words, Equations((formula(stable, result.mdp.gamma),))]
+    words = "Under this weighting expected TD is stable, and so converges for small enough steps, exactly where"
+    return [paragraph(words), Equations((formula(stable, result.mdp.gamma),))]
 
 
 def _bellman(result: Approximation) -> Relation:
-    return equation(
-        replace(BELLMAN_ERROR, meaning=result.bellman_error), formula(result.bellman_error, result.mdp.gamma)
-    )
+    error = result.bellman_error
+    return equation(replace(BELLMAN_ERROR, meaning=error), formula(error, result.mdp.gamma))
 
 
 @report.register
@@ -102,32 +92,32 @@ def _report(result: Approximation, style: Style) -> Report:
     legend: Words = ["Each state's share ", name("mu"), ", its value, the approximation, and the error ", _ERROR]
     residual: list[Block] = []
     if result.method == "bellman_error":
-        residual = [paragraph("The mean square Bellman error is"), Equations((approximated(_bellman(result), style),))]
+        residual = [paragraph("The mean square Bellman error is"), results(style, _bellman(result))]
     blocks = (
         paragraph(*_fit_words(result), ":"),
         *displayed(weights, len(result.weights), "weight", style),
         paragraph(*legend, rounding(style), ":"),
         *value_tables(mdp, list(zip(heads, columns.values(), strict=True)), style),
         paragraph("The mean square value error is"),
-        Equations((approximated(equation(VALUE_ERROR, formula(result.value_error, mdp.gamma)), style),)),
+        results(style, equation(VALUE_ERROR, formula(result.value_error, mdp.gamma))),
         *residual,
         *_stability(result),
-        *caveats(result.conditions, result.notes, mdp.gamma),
+        *caveats_of(result),
     )
-    return Report(blocks, by_state(mdp.states, columns, mdp.gamma, style))
+    return Report(blocks, partial(by_state, mdp.states, columns, mdp.gamma, style))
 
 
 @data.register
 def _data(result: Approximation, style: Style) -> JsonObject:
     content: JsonObject = {"method": result.method, **list_data("weights", result.weights, style)}
-    content["features"] = keyed((state, list(map(formula_source, row))) for state, row in result.features.items())
+    content["features"] = keyed((state, source_list(row)) for state, row in result.features.items())
     for key in ("v", "exact", "weighting", "error", "weighted_error"):
         content |= values_data(key, getattr(result, key), style)
-    content["A"] = [list(map(formula_source, row)) for row in result.A.tolist()]
-    content["b"] = list(map(formula_source, result.b))
-    stable = _stable(result)
+    content["A"] = [source_list(row) for row in result.A.tolist()]
+    content["b"] = source_list(result.b)
+    stable = decided(lambda: result.stable)
     content |= {"lam": formula_source(result.lam), "stable": None if stable is None else formula_source(stable)}
-    content["behaviour"] = None if result.behaviour is None else choices_data(result.behaviour)
+    content["behaviour"] = choices_data(result.behaviour)
     if result.method == "bellman_error":
         content |= value_data("bellman_error", result.bellman_error, style)
     return result_data(result, **content, **value_data("value_error", result.value_error, style))
@@ -135,15 +125,15 @@ def _data(result: Approximation, style: Style) -> JsonObject:
 
 def _definitions(result: Approximation) -> Equations:
     """Sutton & Barto, eq. 9.11, with traces if there is a λ; or else the normal equations."""
-    x, trace = Call(_X, _S), Call(name("e"), _S)
-    ahead = Product((GAMMA, _OVER_NEXT, Call(name("p"), Listing((_NEXT, _S), "|")), Call(_X, _NEXT)))
+    x, trace = Call(_X, S), Call(name("e"), S)
+    ahead = Product((GAMMA, OVER_NEXT, NEXT_CHANCE, Call(_X, NEXT)))
     row: Node = Brackets(minus(x, ahead), "[]")
-    target, lines = Call(name("r"), _S), []
-    left: tuple[Node, ...] = Call(_MU, _S), row if result.method == "bellman_error" else x
+    target, lines = Call(name("r"), S), []
+    left: tuple[Node, ...] = Call(_MU, S), row if result.method == "bellman_error" else x
     if result.method == "least_squares":
-        row, target = x, Call(value_function(result.mdp, "v"), _S)
+        row, target = x, Call(value_function(result.mdp, "v"), S)
     if result.lam != 0:
-        past = GAMMA, _LAMBDA, _OVER_NEXT, Call(name("p"), Listing((_S, _NEXT), "|")), Call(name("e"), _NEXT)
+        past = GAMMA, _LAMBDA, OVER_NEXT, conditional(name("p"), S, NEXT), Call(name("e"), NEXT)
         lines, left = [equation(trace, add([Product(left), Product(past)]))], (trace,)
     lines.append(equation(name("A"), Product((_OVER_STATES, *left, Power(row, _T)))))
     return Equations((*lines, equation(name("b"), Product((_OVER_STATES, *left, target)))))
@@ -151,33 +141,29 @@ def _definitions(result: Approximation) -> Equations:
 
 def _stability_steps(result: Approximation) -> list[Step]:
     """Return the characteristic polynomial, and what Routh's test asks of its factors."""
-    if result._surely_stable or _stable(result) is None:
+    if result._surely_stable or decided(lambda: result.stable) is None:
         return []
     z, parts = result.characteristic
     gamma, null = result.mdp.gamma, len(result.weights) - result.rank
     monic = [(sympy.Poly(factor, z).monic().as_expr(), power) for factor, power in parts]
 
     def by_powers(polynomial: sympy.Expr) -> Node:
-        terms = ((c, formula(z**k)) for (k,), c in sympy.Poly(polynomial, z).terms())
-        return add(times(factor(normal(c), gamma), power) for c, power in terms)
+        terms = ((normal(c), formula(z**k)) for (k,), c in sympy.Poly(polynomial, z).terms())
+        return linear(sympy.S.Zero, terms, gamma)
 
     bases = [(formula(z), null), *((Brackets(by_powers(f)), power) for f, power in monic)]
     product = times(*(base if power == 1 else Power(base, Number.of(power)) for base, power in bases if power))
     matrix = minus(times(formula(z), name("I")), name("A"))
-    words: Words = [
-        "An expected update adds ",
-        times(name("alpha"), Brackets(minus(name("b"), times(name("A"), name("w"))))),
-        " to the weights. ",
-    ]
+    update = times(name("alpha"), Brackets(minus(name("b"), times(name("A"), name("w")))))
+    words: Words = ["An expected update adds ", update, " to the weights. "]
     words.append("That is stable if the eigenvalues have positive real parts")
     words.append(", bar the zeros that come of dependent features:" if null else ":")
     steps = [Step(paragraph(*words), (equation(Call(Letters("det", "function"), matrix), product),), general=True)]
     column = dict.fromkeys(entry for f, _ in parts for entry in routh_column(f, z) if entry.free_symbols)
     tests = tuple(Relation((formula(entry, gamma), ZERO), (">",)) for entry in column)
     if tests:
-        steps.append(
-            Step(paragraph("By the Routh–Hurwitz test of each factor, that needs:"), tests, where=result.stable)
-        )
+        why = paragraph("By the Routh–Hurwitz test of each factor, that needs:")
+        steps.append(Step(why, tests, where=result.stable))
     return steps
 
 
@@ -191,25 +177,22 @@ def _derivation(result: Approximation, options: Options) -> Derivation:
         return tuple(stated(applied(head, s, meaning=column[s]), column[s], gamma) for s in states)
 
     def combination(coefficients: Iterable[sympy.Expr]) -> Node:
-        return add(times(factor(c, gamma), weight) for c, weight in zip(coefficients, w, strict=True) if c != 0)
+        return linear(sympy.S.Zero, zip(coefficients, w, strict=True), gamma)
 
     steps = [Step(paragraph("The states count with these shares:"), table(_MU, result.weighting), final=True)]
     truth = Step(paragraph("The true values are:"), table(exact, result.exact), final=True)
     if result.method == "least_squares":
         steps.append(truth)
+    rows, right = result.A.tolist(), [formula(x, gamma) for x in result.b]
     if 1 < len(w) <= MOST_UNKNOWNS_IN_A_MATRIX:
-        matrix = Matrix(tuple(tuple(formula(x, gamma) for x in row) for row in result.A.tolist()), name("A"))
-        right = Matrix(tuple((formula(x, gamma),) for x in result.b), name("b"))
-        system = [equation(times(matrix, Matrix(tuple((x,) for x in w), name("w"))), right)]
+        system = [matrix_equation(([formula(x, gamma) for x in row] for row in rows), w, name("w"), right)]
     else:
-        system = [
-            equation(combination(row), formula(b, gamma)) for row, b in zip(result.A.tolist(), result.b, strict=True)
-        ]
+        system = list(map(equation, map(combination, rows), right))
     steps.append(Step(paragraph("Add up over the states:"), tuple(system)))
     solve = "Solve:" if result.rank == len(w) else "Of the many solutions, take that of least norm:"
     steps.append(Step(paragraph(solve), tuple(equation(x, formula(x.value, gamma)) for x in w), final=True))
     fitted = (
-        chain(applied(V_HAT, s, meaning=result.v[s]), combination(result.features[s]), formula(result.v[s], gamma))
+        equalities(applied(V_HAT, s, meaning=result.v[s]), combination(result.features[s]), formula(result.v[s], gamma))
         for s in states
     )
     steps.append(Step(paragraph("The approximate values are:"), tuple(fitted), final=True))
@@ -220,18 +203,14 @@ def _derivation(result: Approximation, options: Options) -> Derivation:
         for s in states
         if result.weighting[s] != 0
     )
-    total = chain(replace(VALUE_ERROR, meaning=result.value_error), add(squares), formula(result.value_error, gamma))
+    total = equalities(
+        replace(VALUE_ERROR, meaning=result.value_error), add(squares), formula(result.value_error, gamma)
+    )
     steps.append(Step(paragraph("Weigh the squares of the errors:"), (total,), final=True))
     if result.method == "bellman_error":
         steps.append(Step(paragraph("The mean square Bellman error that is left:"), (_bellman(result),), final=True))
     steps += _stability_steps(result)
-    words: Words = [". With the features ", Call(_X, _S), ", which are 0 in terminal states, the weights solve "]
+    words: Words = [". With the features ", Call(_X, S), ", which are 0 in terminal states, the weights solve "]
     opening = paragraph(*_fit_words(result), *words, equation(times(name("A"), name("w")), name("b")), ", where")
-    closing = *_stability(result), *caveats(result.conditions, result.notes, gamma)
-    return Derivation(
-        "Linear approximation",
-        tuple(steps),
-        result.conditions,
-        opening=(opening, _definitions(result)),
-        closing=closing,
-    )
+    closing = *_stability(result), *caveats_of(result)
+    return derivation_of("Linear approximation", result.conditions, (opening, _definitions(result)), steps, closing)

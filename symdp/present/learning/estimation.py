@@ -6,18 +6,20 @@ from dataclasses import replace
 from symdp.algebra.numbers.field import normal
 from symdp.analysis.evaluation.values import evaluate
 from symdp.analysis.learning.estimation import OBSERVED, Estimate
-from symdp.present.parts.common import Words, counted, keyed, listed, settings, shown
-from symdp.present.parts.numbers import values_data
+from symdp.present.parts.abridging import shown, with_rest
+from symdp.present.parts.conditions import caveats
+from symdp.present.parts.data import keyed, label_list, values_data
 from symdp.present.parts.policies import acting, circumstances
-from symdp.present.parts.quantities import by_state, with_rest
-from symdp.present.parts.values import caveats, chain, stated, value_function
-from symdp.present.working.derivation import Derivation, Options, Step, worked
+from symdp.present.parts.symbols import value_function
+from symdp.present.parts.tables import by_state
+from symdp.present.parts.values import equalities, stated
+from symdp.present.parts.words import Words, counted, listed, settings
+from symdp.present.working.derivation import Derivation, Options, Step, derivation_of, worked
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Report, Table, paragraph
 from symdp.typeset.document.style import Style
-from symdp.typeset.formula.escape import label_text
 from symdp.typeset.formula.from_sympy import formula
-from symdp.typeset.formula.names import Call, Label, Listing, applied, name
+from symdp.typeset.formula.names import Label, Listing, applied, conditional, name
 from symdp.typeset.formula.nodes import Fraction, Number
 from symdp.wording import abridged
 
@@ -35,7 +37,7 @@ def _report(model: Estimate, style: Style) -> Report:
         (*map(Label.of, (s, a, after)), formula(r), Number.of(int(p * model.counts[s, a])), formula(p))
         for s, a, after, p, r in shown(model.transitions, style)
     )
-    header = tuple(map(Label, ("state", "action", "next state", "reward", "count", "probability")))
+    header = "state", "action", "next state", "reward", "count", "probability"
     columns = {"model": model.v, "Monte Carlo": model.monte_carlo}
     table = by_state(model.states, columns | {"first visit": model.first_visit}, model.gamma, style)
     values = table if model.first_visit != model.monte_carlo else by_state(model.states, columns, model.gamma, style)
@@ -43,7 +45,7 @@ def _report(model: Estimate, style: Style) -> Report:
     comparison = "The model's values under the observed policy, and the mean returns that were observed"
     blocks: list[Block] = [
         paragraph(f"The maximum-likelihood model of {size}:"),
-        *with_rest(Table(header, rows), len(model.transitions), "transition"),
+        *with_rest(Table.of(header, rows), len(model.transitions), "transition"),
         paragraph(comparison, *([", with "] if discount else []), *discount, ":"),
         *with_rest(values, len(model.states)),
         paragraph(*_untried_words(model, style)),
@@ -59,7 +61,7 @@ def _data(model: Estimate, style: Style) -> JsonObject:
     written["counts"] = keyed(counts)
     for key in ("v", "monte_carlo", "first_visit"):
         written |= values_data(key, getattr(model, key), style)
-    return written | {"untried": [list(map(label_text, pair)) for pair in model.untried], "notes": list(model.notes)}
+    return written | {"untried": [label_list(pair) for pair in model.untried], "notes": list(model.notes)}
 
 
 @worked.register
@@ -70,7 +72,7 @@ def _derivation(model: Estimate, options: Options) -> Derivation:
         tries = model.counts[state, action]
         outcome, given = Listing((Label.of(after), formula(r))), Listing((Label.of(state), Label.of(action)))
         share = Fraction(Number.of(int(p * tries)), Number.of(tries))
-        frequencies.append(chain(Call(name("p"), Listing((outcome, given), "|"), p), share, formula(p)))
+        frequencies.append(equalities(conditional(name("p"), outcome, given, meaning=p), share, formula(p)))
     head = value_function(model, "v")
     solved = (stated(applied(head, s, meaning=values.v[s]), values.v[s], gamma) for s in acting(model))
     steps = [
@@ -82,13 +84,11 @@ def _derivation(model: Estimate, options: Options) -> Derivation:
     for state in (state for state in acting(model) if state in visits):
         mean = model.monte_carlo[state]
         ratio = Fraction(formula(normal(mean * visits[state]), gamma), Number.of(visits[state]))
-        means.append(chain(applied(name("V"), state, meaning=mean), ratio, formula(mean, gamma)))
+        means.append(equalities(applied(name("V"), state, meaning=mean), ratio, formula(mean, gamma)))
     if means:
         words = "Monte Carlo divides the sum of the returns that followed a state by the number of its visits:"
         steps.append(Step(paragraph(words), tuple(means), final=True))
     opening = paragraph(f"Learn from {counted(len(model.episodes), 'episode')}", *circumstances(model, None, {}), ".")
-    closing = (
-        paragraph(*_untried_words(model, Style())),
-        *caveats(values.conditions, model.notes + values.notes, gamma),
-    )
-    return Derivation("Learning from episodes", tuple(steps), values.conditions, opening=(opening,), closing=closing)
+    notes = model.notes + values.notes
+    closing = paragraph(*_untried_words(model, Style())), *caveats(values.conditions, notes, gamma)
+    return derivation_of("Learning from episodes", values.conditions, [opening], steps, closing)

@@ -9,12 +9,16 @@ from symdp.analysis.envelope import Envelope
 from symdp.analysis.learning.experience import CONTROL, MONTE_CARLO, Entry, Experience
 from symdp.analysis.learning.tabular import Learning, Move, Update
 from symdp.errors import SymdpError
-from symdp.present.parts.common import GAMMA, Words, counted, keyed, listed, shown
-from symdp.present.parts.numbers import point_data, value_data, values_data
-from symdp.present.parts.quantities import cells, with_rest
-from symdp.present.parts.values import caveats, chain, factor, stated
+from symdp.present.parts.abridging import shown, with_rest
+from symdp.present.parts.columns import value_cell
+from symdp.present.parts.conditions import caveats
+from symdp.present.parts.data import pairs_data, point_data, value_data, values_data
+from symdp.present.parts.symbols import BLANK, GAMMA, letter
+from symdp.present.parts.tables import cells
+from symdp.present.parts.values import equalities, factor, stated
+from symdp.present.parts.words import Words, counted, listed
 from symdp.present.working.decimals import Decimals
-from symdp.present.working.derivation import Derivation, Options, Step, worked
+from symdp.present.working.derivation import Derivation, Options, Step, derivation_of, worked
 from symdp.present.working.forms import Forms
 from symdp.present.working.notation import Chosen, Notation
 from symdp.typeset.display import JsonObject, data, report
@@ -23,8 +27,8 @@ from symdp.typeset.document.style import Style
 from symdp.typeset.formula.build import ZERO, add, minus
 from symdp.typeset.formula.compound import Extremum, Relation, equation
 from symdp.typeset.formula.escape import label_text
-from symdp.typeset.formula.from_sympy import decimal, formula, formula_source, formula_text
-from symdp.typeset.formula.names import Call, Label, Letters, Listing, Mark, Scripted, applied, maths, name
+from symdp.typeset.formula.from_sympy import formula, formula_source, formula_text
+from symdp.typeset.formula.names import Call, Label, Letters, Listing, Mark, Scripted, applied, conditional, name
 from symdp.typeset.formula.nodes import Atom, Brackets, Fraction, Node, Number, Power, Product
 from symdp.typeset.formula.printers import ASCII, UNICODE
 
@@ -60,8 +64,8 @@ def _setting(given: Experience) -> Words:
 
 def _head(notation: Notation, *, of_actions: bool) -> Atom:
     """Return the letter of an estimate: the capital of the true value's."""
-    letter = ASCII.write(notation._atom("q" if of_actions else "v", policy=False))[0]
-    return Chosen(name(letter.upper()))
+    initial = ASCII.write(notation._atom("q" if of_actions else "v", policy=False))[0]
+    return Chosen(name(initial.upper()))
 
 
 def _entry(entry: Entry, meaning: sympy.Expr | None = None, notation: Notation = _BOOK) -> Node:
@@ -75,9 +79,7 @@ def _step_words(given: Experience, move: Move, reward_text: Callable[[sympy.Expr
 
 
 def _cell(result: Learning, value: Envelope, style: Style) -> Node:
-    exact = result._learner.shown(value)
-    near = decimal(exact, style.digits)
-    return near.node if near else formula(exact, result._experience.gamma)
+    return value_cell(result._learner.shown(value), result._experience.gamma, style)
 
 
 def _history(result: Learning, style: Style) -> Table:
@@ -85,7 +87,7 @@ def _history(result: Learning, style: Style) -> Table:
     learner, given = result._learner, result._experience
     moves, touched = shown(learner.moves, style), {entry for move in learner.moves for entry in move.after}
     columns = [entry for entry in learner.first if entry in touched]
-    header = tuple(map(Label, ("episode", "step", "target")))
+    header = "episode", "step", "target"
 
     def opening(move: Move) -> tuple[Node, ...]:
         return Number.of(move.episode + 1), Label(_step_words(given, move)), _cell(result, move.target, style)
@@ -94,7 +96,7 @@ def _history(result: Learning, style: Style) -> Table:
         changes = ((*opening(m), _entry(e), _cell(result, x, style)) for m in moves for e, x in m.after.items())
         return Table.of((*header, "entry", "new value"), changes)
     table: dict[Entry, Envelope] = dict(learner.first)
-    rows = [(Label(""), Label("start"), Label(""), *(_cell(result, table[entry], style) for entry in columns))]
+    rows = [(BLANK, Label("start"), BLANK, *(_cell(result, table[entry], style) for entry in columns))]
     for move in moves:
         table |= move.after
         rows.append((*opening(move), *(_cell(result, table[entry], style) for entry in columns)))
@@ -124,12 +126,6 @@ def _report(result: Learning, style: Style) -> Report:
     return Report(tuple(blocks), final)
 
 
-def _q_data(result: Learning, style: Style) -> JsonObject:
-    offered = result._experience.actions.items()
-    rows = [(s, values_data("q", {a: result.q[s, a] for a in row}, style)) for s, row in offered if row]
-    return {key: keyed((state, row[key]) for state, row in rows) for key in rows[0][1]}
-
-
 @data.register
 def _data(result: Learning, style: Style) -> JsonObject:
     given = result._experience
@@ -145,7 +141,7 @@ def _data(result: Learning, style: Style) -> JsonObject:
         "method": given.method,
         **{letter: formula_source(rate) for letter, rate in given.rates.items()},
         "at": point_data(given.at),
-        **(_q_data(result, style) if result.q else values_data("v", result.v, style)),
+        **(pairs_data("q", given.actions, result.q, style) if result.q else values_data("v", result.v, style)),
         "updates": list(map(entry, result.updates)),
         "conditions": formula_source(result.conditions),
         "notes": list(result.notes),
@@ -167,7 +163,7 @@ def _rule(given: Experience, notation: Notation) -> tuple[Relation, ...]:
     if given.method == "q_learning":
         ahead = Product((forms.best(forms.a), at(later, forms.a)))
     elif given.method == "expected_sarsa":
-        ahead = Product((forms.sum(forms.a), Call(forms.pi, Listing((forms.a, later), "|")), at(later, forms.a)))
+        ahead = Product((forms.sum(forms.a), conditional(forms.pi, forms.a, later), at(later, forms.a)))
     terms = _discounted(GAMMA, [forms.R(k + 1) for k in range(min(given.n, 2))])
     if given.n > 2:
         final = Product((Power(GAMMA, Number.of(given.n - 1)), forms.R(given.n)))
@@ -175,7 +171,7 @@ def _rule(given: Experience, notation: Notation) -> tuple[Relation, ...]:
     target = add([*terms, Product((_power(GAMMA, given.n), ahead))])
     if given.lam is None:
         return (Relation((old, _towards(old, _ALPHA, forms.G(0) if given.method in MONTE_CARLO else target)), ("<-",)),)
-    every, error = at(forms.s, forms.a), Scripted(Letters("δ"), maths("t"))
+    every, error = at(forms.s, forms.a), letter("δ", "t")
     moved = add([every, Product((_ALPHA, at(forms.s, forms.a, _TRACE), error))])
     return equation(error, minus(target, old)), Relation((every, moved), ("<-",))
 
@@ -196,7 +192,7 @@ def _working(result: Learning, move: Move, notation: Notation) -> Iterator[Relat
 
     def assigned(entry: Entry, working: Node) -> Relation:
         new = learner.shown(move.after[entry])
-        sides = chain(working, formula(new, given.gamma))
+        sides = equalities(working, formula(new, given.gamma))
         return Relation((_entry(entry, new, notation), *sides.sides), ("<-", *sides.operators))
 
     values = [put(move.before[entry]) for entry in move.ahead]
@@ -211,14 +207,14 @@ def _working(result: Learning, move: Move, notation: Notation) -> Iterator[Relat
     old, alpha = put(move.before[move.entry]), put((move.alpha,))
     if given.method in MONTE_CARLO:
         exact = learner.shown(move.target)
-        yield chain(Scripted(Letters("G"), Number.of(move.t), meaning=exact), target, formula(exact, given.gamma))
+        yield equalities(Scripted(Letters("G"), Number.of(move.t), meaning=exact), target, formula(exact, given.gamma))
         target = put(move.target)
     if given.lam is None:
         yield assigned(move.entry, _towards(old, alpha, target))
         return
     error = (move.target[0] - move.before[move.entry][0],)
     exact = learner.shown(error)
-    yield chain(Scripted(Letters("δ"), Number.of(move.t), meaning=exact), minus(target, old), put(error))
+    yield equalities(Scripted(Letters("δ"), Number.of(move.t), meaning=exact), minus(target, old), put(error))
     for entry, z in move.traces.items():
         yield assigned(entry, add([put(move.before[entry]), Product((alpha, put((z,)), put(error)))]))
 
@@ -252,15 +248,10 @@ def _derivation(result: Learning, options: Options) -> Derivation:
     changed = {entry: learner.shown(x) for entry, x in learner.table.items() if x != learner.first[entry]}
     results = tuple(stated(_entry(entry, value, notation), value, given.gamma) for entry, value in changed.items())
     rest = "In the end, these values have changed:" if len(changed) < len(learner.table) else "In the end:"
-    steps.append(
-        Step(
-            paragraph(rest if changed else "No value has changed.", stage="the result"), results, final=True, boxed=True
-        )
-    )
-    closing = tuple(caveats(result.conditions, result.notes, given.gamma))
-    return Derivation(
-        _title(given), tuple(steps), result.conditions, opening=_opening(given, notation), closing=closing
-    )
+    words = paragraph(rest if changed else "No value has changed.", stage="the result")
+    steps.append(Step(words, results, final=True, boxed=True))
+    closing = caveats(result.conditions, result.notes, given.gamma)
+    return derivation_of(_title(given), result.conditions, _opening(given, notation), steps, closing)
 
 
 def _told(given: Experience, k: int) -> Words:
@@ -276,9 +267,5 @@ def _opening(given: Experience, notation: Notation) -> tuple[Block, ...]:
     starts = set(given.initial.values())
     if len(starts) == 1:
         return (paragraph(*_setting(given), ". Every value starts at ", formula(starts.pop()), "."),)
-    lines = tuple(
-        stated(_entry(entry, value, notation), value, given.gamma)
-        for entry, value in given.initial.items()
-        if value != 0
-    )
+    lines = tuple(stated(_entry(e, x, notation), x, given.gamma) for e, x in given.initial.items() if x != 0)
     return paragraph(*_setting(given), ". The values start at 0, but for:"), Equations(lines)

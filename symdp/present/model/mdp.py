@@ -4,13 +4,15 @@ from functools import cache
 
 import sympy
 
+from symdp.algebra.signs.bounds import Bounds
+from symdp.analysis.result import payoff
 from symdp.model.mdp import MDP
 from symdp.model.processes import MRP, MarkovChain
 from symdp.model.question import minimizes
-from symdp.present.parts.common import Words, counted, keyed, labels, listed, payoff, settings, shown
+from symdp.present.parts.abridging import shown, with_rest
 from symdp.present.parts.compact import matrices
-from symdp.present.parts.policies import choices_data
-from symdp.present.parts.quantities import with_rest
+from symdp.present.parts.data import choices_data, keyed, label_list
+from symdp.present.parts.words import Words, counted, labels, listed, settings
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Report, Table, paragraph
 from symdp.typeset.document.style import Style
@@ -42,7 +44,7 @@ def _report(mdp: MDP, style: Style) -> Report:
             tuple((Label.of if field in _LABEL_FIELDS else number)(getattr(row, field)) for field in fields)
             for row in shown(mdp.transitions, style)
         )
-        return Table.of((Label(payoff(mdp) if f == "reward" else f.replace("_", " ")) for f in fields), rows)
+        return Table.of((payoff(minimizes(mdp)) if f == "reward" else f.replace("_", " ") for f in fields), rows)
 
     discount = [] if isinstance(mdp, MarkovChain) else settings(mdp, {})
     opening: Words = [f"A {kind} with {counted(len(mdp.states), 'state')}", " and " if discount else "", *discount]
@@ -71,12 +73,7 @@ def _ranges(mdp: MDP) -> list[Node]:
     conditions = []
     for symbol, values in (mdp.parameters or {}).items():
         if isinstance(values, sympy.Interval):
-            ends = (
-                (values.start, values.left_open, sympy.Gt, sympy.Ge),
-                (values.end, values.right_open, sympy.Lt, sympy.Le),
-            )
-            bounds = [(strict if open_ else weak)(symbol, end) for end, open_, strict, weak in ends if end.is_finite]
-            conditions.append(sympy.And(*bounds))
+            conditions.append(sympy.And(*Bounds.of(values).inequalities(symbol)))
     return [formula(condition, mdp.gamma) for condition in (*conditions, *mdp.assume) if condition is not sympy.true]
 
 
@@ -86,8 +83,8 @@ def _data(mdp: MDP, style: Style) -> JsonObject:
     number = cache(lambda value: formula_source(value, mdp.gamma))
     written: JsonObject = {
         "states": list(keyed((state, None) for state in mdp.states)),
-        "terminal": list(map(label_text, mdp.terminal)),
-        "actions": keyed((state, list(map(label_text, actions))) for state, actions in mdp.actions.items()),
+        "terminal": label_list(mdp.terminal),
+        "actions": keyed((state, label_list(actions)) for state, actions in mdp.actions.items()),
         "gamma": number(mdp.gamma),
         "parameters": {number(symbol): number(values) for symbol, values in (mdp.parameters or {}).items()},
         "assume": list(map(number, mdp.assume)),

@@ -1,9 +1,9 @@
 """A policy as a table of π(a | s)."""
 
 from symdp.model.policy import Policy
-from symdp.present.parts.common import omitted, shown
-from symdp.present.parts.policies import choices_data
-from symdp.typeset.display import JsonObject, data, report
+from symdp.present.parts.abridging import omitted, shown
+from symdp.present.parts.data import choices_data
+from symdp.typeset.display import Json, data, report
 from symdp.typeset.document.blocks import Report, Table
 from symdp.typeset.document.style import Style
 from symdp.typeset.formula.from_sympy import formula
@@ -20,5 +20,5 @@ def _report(policy: Policy, style: Style) -> Report:
 
 
 @data.register
-def _data(policy: Policy, style: Style) -> JsonObject:
+def _data(policy: Policy, style: Style) -> Json:
     return choices_data(policy)

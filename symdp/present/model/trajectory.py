@@ -1,8 +1,8 @@
 """A trajectory as a table with a row for each time."""
 
 from symdp.model.trajectory import Trajectory
-from symdp.present.parts.common import shown
-from symdp.present.parts.quantities import with_rest
+from symdp.present.parts.abridging import shown, with_rest
+from symdp.present.parts.symbols import BLANK
 from symdp.typeset.display import data, report
 from symdp.typeset.document.blocks import Report, Table
 from symdp.typeset.document.style import Style
@@ -11,8 +11,7 @@ from symdp.typeset.formula.from_sympy import formula, formula_source
 from symdp.typeset.formula.names import Label
 from symdp.typeset.formula.nodes import Node, Number
 
-BLANK = Label("")
-STEP_HEADER = (Label("t"), Label("state"), Label("action"), Label("reward"))
+STEP_HEADER = ("t", "state", "action", "reward")
 
 
 def step_cells(walk: Trajectory, t: int) -> tuple[Node, ...]:

@@ -2,15 +2,15 @@
 
 import sympy
 
-from symdp.analysis.optimality.comparison import Comparison
+from symdp.analysis.optimality.comparison import Comparison, Counterexample
 from symdp.analysis.optimality.reward_polytope import RewardPolytope
 from symdp.analysis.result import payoff
-from symdp.present.parts.common import Words, counted, shown
-from symdp.present.parts.numbers import point_data, point_words, setting_data
-from symdp.present.parts.policies import choices_data, circumstances
-from symdp.present.parts.quantities import with_rest
-from symdp.present.parts.tabular import value_cell
-from symdp.present.parts.values import caveats
+from symdp.present.parts.abridging import shown, with_rest
+from symdp.present.parts.columns import value_cell
+from symdp.present.parts.conditions import caveats_of
+from symdp.present.parts.data import choices_data, control_data, point_data, source_list
+from symdp.present.parts.policies import circumstances
+from symdp.present.parts.words import Words, counted, point_words
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Equations, Report, Table, paragraph
 from symdp.typeset.document.style import Style
@@ -31,7 +31,7 @@ def _condition(result: Comparison, style: Style) -> list[Block]:
     scaled = style.digits is not None and all(entry.is_Rational for row in rows for entry in row)
     if scaled:
         rows = [[entry / (max(map(abs, row[:-1])) or 1) for entry in row] for row in rows]
-    cells = tuple(tuple(value_cell(entry, result.mdp.gamma, style) for entry in row) for row in shown(rows, style))
+    cells = ([value_cell(entry, result.mdp.gamma, style) for entry in row] for row in shown(rows, style))
     few = len(rows) <= _MOST_INEQUALITIES_SOLVED
     words = f"{'That is, ' if few else ''}each row times the {payoff(result.minimize)}s is at least its bound"
     words += ", and no row is redundant" if found.minimal else ""
@@ -42,10 +42,18 @@ def _condition(result: Comparison, style: Style) -> list[Block]:
 
 def _polytope_data(found: RewardPolytope) -> JsonObject:
     return {
-        "rewards": list(map(formula_source, found.rewards)),
-        "matrix": [list(map(formula_source, row)) for row in found.matrix.tolist()],
-        "bound": list(map(formula_source, found.bound)),
+        "rewards": source_list(found.rewards),
+        "matrix": [source_list(row) for row in found.matrix.tolist()],
+        "bound": source_list(found.bound),
         "minimal": found.minimal,
+    }
+
+
+def _example_data(example: Counterexample) -> JsonObject:
+    return {
+        "state": label_text(example.state),
+        "point": point_data(example.point),
+        "values": source_list(example.values),
     }
 
 
@@ -55,11 +63,9 @@ def _report(result: Comparison, style: Style) -> Report:
     quality = "optimal" if result.second is None else "at least as good as the second in every state"
     settings = circumstances(result.mdp, None, result.at)
     how = {"always": "always ", "never": "never " if result.conditions is not sympy.true else "not "}
-    blocks: list[Block] = [
-        paragraph(f"{subject} is {quality}", *settings, *([","] if settings else []), " exactly where")
-    ]
     if result.verdict == "sometimes":
-        blocks += _condition(result, style)
+        opening = paragraph(f"{subject} is {quality}", *settings, *([","] if settings else []), " exactly where")
+        blocks = [opening, *_condition(result, style)]
     else:
         word = "" if result.verdict == "always" and result.conditions is sympy.true else how[result.verdict]
         blocks = [paragraph(f"{subject} is {word}{quality}", *settings, ".")]
@@ -68,26 +74,18 @@ def _report(result: Comparison, style: Style) -> Report:
         mine, theirs = map(formula, example.values)
         words = ["In ", Label.of(example.state), *point, ", it gives ", mine, f" and {rival} gives ", theirs, "."]
         blocks.append(paragraph(*words))
-    return Report((*blocks, *caveats(result.conditions, (), result.mdp.gamma)))
+    return Report((*blocks, *caveats_of(result)))
 
 
 @data.register
 def _data(result: Comparison, style: Style) -> JsonObject:
-    example = result.counterexample
     return {
-        **setting_data(result.mdp, result.at),
-        "minimize": result.minimize,
+        **control_data(result),
         "first": choices_data(result.first),
-        "second": None if result.second is None else choices_data(result.second),
+        "second": choices_data(result.second),
         "verdict": result.verdict,
         "condition": formula_source(result.condition),
         "polytope": None if result.polytope is None else _polytope_data(result.polytope),
-        "counterexample": None
-        if example is None
-        else {
-            "state": label_text(example.state),
-            "point": point_data(example.point),
-            "values": list(map(formula_source, example.values)),
-        },
+        "counterexample": None if result.counterexample is None else _example_data(result.counterexample),
         "conditions": formula_source(result.conditions),
     }

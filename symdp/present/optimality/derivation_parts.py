@@ -8,15 +8,14 @@ from sympy.logic.boolalg import Boolean
 from symdp.analysis.result import Actions, Values
 from symdp.model.labels import State
 from symdp.model.policy import Policy
-from symdp.present.evaluation.values_derivation import solution, unbounded
-from symdp.present.optimality.optimal_values_derivation import following, gap, policy_words, shortfall, written_out
-from symdp.present.parts.common import Words, counted
+from symdp.present.optimality.optimality_equations import following, gap, policy_words, shortfall, written_out
 from symdp.present.parts.policies import action_list, choosing
-from symdp.present.working.backup import checked_state
+from symdp.present.parts.words import Words, counted, named
 from symdp.present.working.derivation import Step, followed_by, staged
-from symdp.present.working.writing import Writer, named
+from symdp.present.working.solving import solution, unbounded
+from symdp.present.working.writing import Writer, checked_state
 from symdp.typeset.document.blocks import Block, Table, paragraph
-from symdp.typeset.formula.names import Label, Listing
+from symdp.typeset.formula.names import Label, Listing, phrase
 from symdp.typeset.formula.nodes import Node
 
 MOST_COLUMNS = 3  # of states, in a table of pieces or regions
@@ -28,13 +27,13 @@ def featured(writer: Writer, parts: Sequence[Actions]) -> list[State]:
     """Return the states whose values are written out: all of a small model's, or else one that is worth following."""
     if writer.options.state is not None:
         return [checked_state(writer)]
-    if len(writer.going) <= _MOST_STATES_WRITTEN * (3 if writer.full else 1):
-        return writer.going
+    if len(writer.acting) <= _MOST_STATES_WRITTEN * (3 if writer.full else 1):
+        return writer.acting
     starts = [state for state in writer.mdp.start or () if writer.mdp.actions[state]]
-    return starts[:1] or [max(writer.going, key=lambda state: len({actions[state] for actions in parts}))]
+    return starts[:1] or [max(writer.acting, key=lambda state: len({actions[state] for actions in parts}))]
 
 
-def equations(writer: Writer, parts: Sequence[tuple[Values, Boolean]]) -> list[Step]:
+def finite_equations(writer: Writer, parts: Sequence[tuple[Values, Boolean]]) -> list[Step]:
     """Return the optimality equations, for the parts on which every value is finite."""
     bounded = [where for values, where in parts if not unbounded(writer, values)]
     if len(bounded) == len(parts):
@@ -60,9 +59,9 @@ def solved(
     """Return the values of the policy that is optimal somewhere, with the working if all ``states`` are shown."""
 
     def results(words: Words) -> Step:
-        return writer.results(words, (writer.stated(s, values) for s in states), len(states), where, boxed=False)
+        return writer.values(words, states, values, where)
 
-    if len(states) < len(writer.going) or writer.brief or unbounded(writer, values):
+    if len(states) < len(writer.acting) or writer.brief or unbounded(writer, values):
         return [results([*lead, " Then"])]
     system, linear = following(writer, policy, values, where, lead)
     if not any(row.weights for row in system.rows.values()):
@@ -82,8 +81,7 @@ def never_better(writer: Writer, policy: Policy, values: Values, where: Boolean,
 
 def _changes(writer: Writer, before: Actions | None, actions: Actions) -> Node:
     def entry(state: State) -> Node:
-        either = (Label(part) if isinstance(part, str) else part for part in named(actions[state], 4, " or "))
-        return Listing((Label.of(state), Label(": "), *either), "")
+        return phrase(Label.of(state), ": ", *named(actions[state], 4, " or "))
 
     changed = [state for state in choosing(writer.mdp) if before is None or before[state] != actions[state]]
     kept = changed[: writer.room.rows] if len(changed) <= writer.room.rows else changed[:MOST_COLUMNS]
@@ -91,11 +89,11 @@ def _changes(writer: Writer, before: Actions | None, actions: Actions) -> Node:
     return Listing((*map(entry, kept), *more), ";") if changed else Label("as before")
 
 
-def actions_table(writer: Writer, heads: Sequence[str], rows: Sequence[tuple[Sequence[Node], Actions]]) -> Table:
+def summary_table(writer: Writer, heads: Sequence[str], rows: Sequence[tuple[Sequence[Node], Actions]]) -> Table:
     """Return a column of optimal actions for each state with a choice or, if there are many, one of the changes."""
     states = choosing(writer.mdp)
     if len(states) <= MOST_COLUMNS:
-        header = (*map(Label, heads), *(Listing((Label("in "), Label.of(state)), "") for state in states))
+        header: Words = [*heads, *(phrase("in ", Label.of(state)) for state in states)]
         return Table.of(header, ((*cells, *(action_list(actions[s]) for s in states)) for cells, actions in rows))
     earlier = [None, *(actions for _, actions in rows[:-1])]
     body = ((*cells, _changes(writer, before, now)) for (cells, now), before in zip(rows, earlier, strict=True))

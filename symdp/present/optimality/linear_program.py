@@ -1,31 +1,45 @@
 """The primal and the dual linear program, written out, with their solutions."""
 
 from collections.abc import Iterable, Iterator
+from itertools import starmap
 
 import sympy
 
 from symdp.algebra.numbers.field import normal
 from symdp.analysis.optimality.linear_program import LinearProgram
 from symdp.model.labels import Action, State
-from symdp.present.parts.common import GAMMA, Words, approximated, keyed, shown
-from symdp.present.parts.numbers import list_data, pairs_data, setting_data, value_data, values_data
-from symdp.present.parts.policies import PI, acting, choices_data, circumstances
-from symdp.present.parts.quantities import cells, headings, with_rest
-from symdp.present.parts.values import caveats, chain, displayed, factor
-from symdp.present.working.derivation import Derivation, Options, Step, worked
+from symdp.present.parts.abridging import shown, with_rest
+from symdp.present.parts.conditions import caveats_of
+from symdp.present.parts.data import (
+    choices_data,
+    closing_data,
+    control_data,
+    exact_data,
+    list_data,
+    pairs_data,
+    value_data,
+    values_data,
+)
+from symdp.present.parts.policies import acting, arrivals, circumstances
+from symdp.present.parts.symbols import GAMMA, NEXT, OVER_NEXT, PI, A, S
+from symdp.present.parts.tables import cells, headings
+from symdp.present.parts.values import displayed, equalities, linear, results
+from symdp.present.parts.words import Words
+from symdp.present.working.derivation import Derivation, Options, Step, derivation_of, worked
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Equations, Report, Table, paragraph
 from symdp.typeset.document.style import Style
-from symdp.typeset.formula.build import ZERO, add, times
+from symdp.typeset.formula.build import ZERO, add
 from symdp.typeset.formula.compound import Relation, equation
-from symdp.typeset.formula.from_sympy import formula, formula_source
-from symdp.typeset.formula.names import Call, Label, Listing, applied, maths, name
+from symdp.typeset.formula.from_sympy import formula
+from symdp.typeset.formula.names import Call, Label, Listing, applied, conditional, maths, name
 from symdp.typeset.formula.nodes import Fraction, Node, Number, Operator, Product
 from symdp.typeset.formula.printers import ASCII
 
 _MOST_PAIRS_WRITTEN_OUT = 40
 
-_V, _X, _S, _A, _NEXT = name("v"), name("x"), name("s"), name("a"), maths("s'")
+_V, _X = name("v"), name("x")
+_NOT_NEGATIVE = Relation((_X, ZERO), (">=",))
 
 
 class _Programs:
@@ -48,16 +62,10 @@ class _Programs:
         return applied(_X, *pair, meaning=self._result.occupancy[pair])
 
     def _successors(self, pair: tuple[State, Action]) -> dict[State, sympy.Expr]:
-        chances: dict[State, sympy.Expr] = {}
-        for p, state, _ in self._mdp.outcomes(*pair):
-            if self._mdp.actions[state]:
-                chances[state] = chances.get(state, 0) + p
-        return chances
+        return {state: p for state, p in arrivals(self._mdp, *pair).items() if self._mdp.actions[state]}
 
     def _sum(self, terms: Iterable[tuple[sympy.Expr, Node]], constant: sympy.Expr = sympy.S.Zero) -> Node:
-        gamma = self._mdp.gamma
-        products = [times(factor(weight, gamma), node) for weight, node in terms if weight != 0]
-        return add([factor(constant, gamma), *products] if constant != 0 else products)
+        return linear(constant, terms, self._mdp.gamma)
 
     def primal_objective(self) -> Node:
         prices = zip((-self._price * bound for _, bound in self._result.limits), self.multipliers, strict=True)
@@ -87,30 +95,23 @@ class _Programs:
         dual = paragraph("The dual program. ", words[1], self.dual_objective(), " over ", _NOT_NEGATIVE, " subject to")
         return [Step(primal, tuple(self.primal_constraints())), Step(dual, tuple(self.dual_constraints()))]
 
-    def primal_solution(self) -> list[Relation]:
+    def primal_solution(self) -> Iterator[Relation]:
         unknowns = (*self.multipliers, *map(self.v, self.states))
-        return [equation(unknown, formula(unknown.value, self._mdp.gamma)) for unknown in unknowns]
-
-
-_NOT_NEGATIVE = Relation((_X, ZERO), (">=",))
+        return (equation(unknown, formula(unknown.value, self._mdp.gamma)) for unknown in unknowns)
 
 
 def _in_general(result: LinearProgram) -> list[Block]:
     """Return the constraints of both programs for any state and action, but for the limits."""
-    pair, other = Listing((_S, _A)), Listing((_NEXT, _A))
-    ahead = Product((GAMMA, Operator("sum", _NEXT), Call(name("p"), Listing((_NEXT, pair), "|")), Call(_V, _NEXT)))
-    inflow = Product(
-        (GAMMA, Operator("sum", maths("s',a")), Call(name("p"), Listing((_S, other), "|")), Call(_X, other))
-    )
+    pair, other = Listing((S, A)), Listing((NEXT, A))
+    ahead = Product((GAMMA, OVER_NEXT, conditional(name("p"), NEXT, pair), Call(_V, NEXT)))
+    inflow = Product((GAMMA, Operator("sum", maths("s',a")), conditional(name("p"), S, other), Call(_X, other)))
     lines = (
-        Relation((Call(_V, _S), add([Call(name("r"), pair), ahead])), ("<=" if result.minimize else ">=",)),
-        equation(Product((Operator("sum", _A), Call(_X, pair))), add([Call(name("mu"), _S), inflow])),
+        Relation((Call(_V, S), add([Call(name("r"), pair), ahead])), ("<=" if result.minimize else ">=",)),
+        equation(Product((Operator("sum", A), Call(_X, pair))), add([Call(name("mu"), S), inflow])),
     )
     words: Words = ["With the start ", name("mu"), ", the primal bounds the values, and the dual balances occupancies"]
-    return [
-        paragraph(*words, ", to which each limit adds a term and a row:" if result.limits else ":"),
-        Equations(lines),
-    ]
+    words.append(", to which each limit adds a term and a row:" if result.limits else ":")
+    return [paragraph(*words), Equations(lines)]
 
 
 def _title(result: LinearProgram) -> Words:
@@ -126,32 +127,26 @@ def _report(result: LinearProgram, style: Style) -> Report:
         blocks += (block for step in programs.written_out() for block in (step.words, Equations(step.lines)))
     else:
         blocks += [*_in_general(result), paragraph("The derivation writes out every row.")]
-    solution = programs.primal_solution()
-    rows = tuple(
-        (
-            Label.of(s),
-            Label.of(a),
-            *cells(result.occupancy[s, a], gamma, style),
-            *cells(result.policy[s].get(a, 0), gamma, style),
-        )
-        for s, a in shown(programs.pairs, style)
-    )
-    table = Table.of(("state", "action", *headings(["occupancy", "probability"], style)), rows)
+
+    def row(state: State, action: Action) -> tuple[Node, ...]:
+        numbers = result.occupancy[state, action], result.policy[state].get(action, 0)
+        return Label.of(state), Label.of(action), *(cell for x in numbers for cell in cells(x, gamma, style))
+
+    header = "state", "action", *headings(["occupancy", "probability"], style)
+    table = Table.of(header, starmap(row, shown(programs.pairs, style)))
     blocks += [
         paragraph("Both have the optimum"),
-        Equations((approximated(equation(name("J"), formula(result.value, gamma)), style),)),
+        results(style, equation(name("J"), formula(result.value, gamma))),
         paragraph("The primal solution:"),
-        *displayed(solution, len(solution), "equation", style),
+        *displayed(programs.primal_solution(), len(programs.multipliers) + len(programs.states), "equation", style),
         paragraph("The dual solution, and the policy that it gives:"),
         *with_rest(table, len(programs.pairs), "action"),
     ]
     if result.limits:
         figures = zip(result.spent, (bound for _, bound in result.limits), result.multipliers, strict=True)
-        rows = tuple(
-            (Number.of(k), *(c for x in row for c in cells(x, gamma, style))) for k, row in enumerate(figures, 1)
-        )
+        rows = ((Number.of(k), *(c for x in each for c in cells(x, gamma, style))) for k, each in enumerate(figures, 1))
         blocks.append(Table.of(("limit", *headings(["spent", "bound", "multiplier"], style)), rows))
-    return Report((*blocks, *caveats(result.conditions, result.notes, gamma)), table)
+    return Report((*blocks, *caveats_of(result)), table)
 
 
 @data.register
@@ -162,19 +157,17 @@ def _data(result: LinearProgram, style: Style) -> JsonObject:
         return {"objective": ASCII.write(objective), "constraints": list(map(ASCII.write, constraints))}
 
     return {
-        **setting_data(result.mdp, result.at),
-        "minimize": result.minimize,
-        "start": keyed((state, formula_source(p)) for state, p in result.start.items()),
+        **control_data(result),
+        "start": exact_data(result.start),
         "primal": program(programs.primal_objective(), programs.primal_constraints()),
         "dual": program(programs.dual_objective(), programs.dual_constraints()),
         **value_data("value", result.value, style),
         **values_data("v", result.v, style),
-        **pairs_data("occupancy", result.mdp, result.occupancy, style),
+        **pairs_data("occupancy", result.mdp.actions, result.occupancy, style),
         "policy": choices_data(result.policy),
         **list_data("multipliers", result.multipliers, style),
         **list_data("spent", result.spent, style),
-        "conditions": formula_source(result.conditions),
-        "notes": list(result.notes),
+        **closing_data(result),
     }
 
 
@@ -185,26 +178,19 @@ def _derivation(result: LinearProgram, options: Options) -> Derivation:
 
     def share(state: State, action: Action) -> Relation:
         p, total = result.policy[state][action], add(programs.x((state, a)) for a in result.mdp.actions[state])
-        head = Call(PI, Listing((Label.of(action), Label.of(state)), "|"), p)
-        return chain(head, Fraction(programs.x((state, action)), total), formula(p, gamma))
+        head = conditional(PI, Label.of(action), Label.of(state), meaning=p)
+        return equalities(head, Fraction(programs.x((state, action)), total), formula(p, gamma))
 
     optimum = formula(result.value, gamma)
+    occupancies = tuple(equation(programs.x(pair), formula(x[pair], gamma)) for pair in used)
+    objectives = equalities(programs.primal_objective(), optimum), equalities(programs.dual_objective(), optimum)
     steps = [
         *programs.written_out(),
         Step(paragraph("These satisfy the primal:"), tuple(programs.primal_solution()), final=True),
-        Step(
-            paragraph("These, with every other occupancy 0, satisfy the dual:"),
-            tuple(equation(programs.x(pair), formula(x[pair], gamma)) for pair in used),
-            final=True,
-        ),
-        Step(
-            paragraph("The objectives agree, so by weak duality both solutions are optimal:"),
-            (chain(programs.primal_objective(), optimum), chain(programs.dual_objective(), optimum)),
-            final=True,
-        ),
+        Step(paragraph("These, with every other occupancy 0, satisfy the dual:"), occupancies, final=True),
+        Step(paragraph("The objectives agree, so by weak duality both solutions are optimal:"), objectives, final=True),
     ]
     if shares := tuple(share(s, a) for s, a in used if len(result.mdp.actions[s]) > 1):
         steps.append(Step(paragraph("The policy takes each action in proportion to its occupancy:"), shares, True))
     opening = paragraph(*_title(result)), *_in_general(result)
-    closing = tuple(caveats(result.conditions, result.notes, gamma))
-    return Derivation("The linear program", tuple(steps), result.conditions, opening=opening, closing=closing)
+    return derivation_of("The linear program", result.conditions, opening, steps, caveats_of(result))

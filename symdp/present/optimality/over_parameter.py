@@ -4,19 +4,21 @@ import sympy
 
 from symdp.analysis.optimality.over_parameter import Piece, PiecewiseOptimum
 from symdp.model.labels import State
-from symdp.present.optimality.optimal_values import actions_table, changes, title_of
-from symdp.present.parts.common import Words, approximated, omitted, shown
-from symdp.present.parts.numbers import setting_data, values_data
-from symdp.present.parts.policies import action_list, actions_data, circumstances
-from symdp.present.parts.values import V_STAR, equations
+from symdp.present.optimality.optimal_values import changes, title_of
+from symdp.present.parts.abridging import omitted, shown
+from symdp.present.parts.data import actions_data, closing_data, control_data, list_data, values_data
+from symdp.present.parts.policies import action_list, circumstances
+from symdp.present.parts.symbols import V_STAR
+from symdp.present.parts.tables import actions_table
+from symdp.present.parts.values import approximated, equations
+from symdp.present.parts.words import Words
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Equations, Report, Table, paragraph
 from symdp.typeset.document.style import Style
-from symdp.typeset.formula.compound import equation
-from symdp.typeset.formula.from_sympy import decimal, formula, formula_source
+from symdp.typeset.formula.compound import Relation, equation
+from symdp.typeset.formula.from_sympy import formula, formula_source
 from symdp.typeset.formula.names import Label
 from symdp.typeset.formula.nodes import Node
-from symdp.typeset.formula.printers import ASCII
 
 _BREAKPOINT_DIGITS = 6
 
@@ -35,15 +37,14 @@ def _report(result: PiecewiseOptimum, style: Style) -> Report:
     title = paragraph(title_of(result.minimize), " over ", parameter, *circumstances(mdp, None, result.at), ".")
     blocks: list[Block] = [title]
     near = Style(digits=_BREAKPOINT_DIGITS if style.digits is None else style.digits)
-    points = [equation(formula(short.get(point, result.parameter)), formula(point)) for point in result.breakpoints]
-    if points:
-        lines = (
-            line
-            if b.has(sympy.CRootOf) or (b.is_Rational and b.q <= 10 and style.digits is None)
-            else approximated(line, near)
-            for line, b in zip(points, result.breakpoints, strict=True)
-        )
-        blocks += [paragraph("The optimal actions change at:"), Equations(tuple(lines))]
+
+    def located(point: sympy.Expr) -> Relation:
+        line = equation(formula(short.get(point, result.parameter)), formula(point))
+        plain = point.is_Rational and point.q <= 10 and style.digits is None
+        return line if plain or point.has(sympy.CRootOf) else approximated(line, near)
+
+    if result.breakpoints:
+        blocks += [paragraph("The optimal actions change at:"), Equations(tuple(map(located, result.breakpoints)))]
     else:
         blocks.append(paragraph("The optimal actions do not change inside the range."))
 
@@ -53,19 +54,14 @@ def _report(result: PiecewiseOptimum, style: Style) -> Report:
 
     pieces, previous = shown(result.pieces, style), None
     for piece in pieces:
-        everywhere = piece.condition is sympy.true
-        opening: Words = (
-            ["For every ", parameter]
-            if everywhere
-            else ["At " if piece.interval.is_FiniteSet else "For ", where(piece)]
-        )
+        opening: Words = ["For every ", parameter]
+        if piece.condition is not sympy.true:
+            opening = ["At " if piece.interval.is_FiniteSet else "For ", where(piece)]
         changed: Words = changes(previous.actions, piece.actions, style) if previous else []
         if piece.interval.is_FiniteSet and mdp.gamma != 1 and len(result.pieces) > 1:
             # v* is continuous, so only the ties are news.
-            other = previous or result.pieces[1]
-            blocks.append(
-                paragraph(*opening, ", there are ties in ", *changes(other.actions, piece.actions, style), ".")
-            )
+            ties = changes((previous or result.pieces[1]).actions, piece.actions, style)
+            blocks.append(paragraph(*opening, ", there are ties in ", *ties, "."))
             continue
         blocks.append(paragraph(*opening, *([", the optimal actions change in ", *changed, "."] if changed else [":"])))
         blocks += [] if previous else actions_table(mdp, piece.actions, style)
@@ -74,13 +70,12 @@ def _report(result: PiecewiseOptimum, style: Style) -> Report:
     blocks += omitted(len(result.pieces), len(pieces), "piece")
 
     def table() -> Table:
-        header = (Label("range"), Label("state"), Label("v"), Label("actions"))
-        rows = tuple(
+        rows = (
             (formula(piece.condition), Label.of(s), formula(_formula_on(result, k, s)), action_list(piece.actions[s]))
             for k, piece in enumerate(pieces)
             for s in shown(mdp.states, style)
         )
-        return Table(header, rows)
+        return Table.of(("range", "state", "v", "actions"), rows)
 
     return Report((*blocks, *map(paragraph, result.notes)), table)
 
@@ -95,13 +90,9 @@ def _formula_on(result: PiecewiseOptimum, k: int, state: State) -> sympy.Expr:
 def _data(result: PiecewiseOptimum, style: Style) -> JsonObject:
     digits = _BREAKPOINT_DIGITS if style.digits is None else style.digits
     return {
-        **setting_data(result.mdp, result.at),
-        "minimize": result.minimize,
+        **control_data(result),
         "parameter": formula_source(result.parameter),
-        "breakpoints": list(map(formula_source, result.breakpoints)),
-        "breakpoints_decimal": [
-            near and ASCII.write(near.node) for near in (decimal(b, digits) for b in result.breakpoints)
-        ],
+        **list_data("breakpoints", result.breakpoints, Style(digits=digits)),
         "pieces": [
             {
                 "condition": formula_source(piece.condition),
@@ -110,6 +101,5 @@ def _data(result: PiecewiseOptimum, style: Style) -> JsonObject:
             }
             for k, piece in enumerate(result.pieces)
         ],
-        "conditions": formula_source(result.conditions),
-        "notes": list(result.notes),
+        **closing_data(result),
     }

@@ -1,10 +1,8 @@
 """The derivation of v* along one parameter: each piece, the inequality that ends it, and the cases display."""
 
-from dataclasses import replace
-from typing import NamedTuple
-
 import sympy
 
+from symdp.algebra.signs.bounds import Bounds
 from symdp.algebra.signs.conditions import has_sign, holds
 from symdp.algebra.signs.domain import Domain
 from symdp.algebra.signs.readable import readable
@@ -13,13 +11,22 @@ from symdp.analysis.result import is_formula
 from symdp.model.labels import State
 from symdp.model.validation import name_of
 from symdp.present.optimality import derivation_parts as parts
-from symdp.present.optimality.optimal_values_derivation import gap, opening, optimal_writer, q_of, shortfall
-from symdp.present.parts.common import Words, counted
+from symdp.present.optimality.optimality_equations import gap, opening, optimal_writer, shortfall
 from symdp.present.parts.policies import choosing
-from symdp.present.working.backup import action_line
-from symdp.present.working.derivation import Derivation, Options, Step, accepts, followed_by, staged, worked
+from symdp.present.parts.values import interval
+from symdp.present.parts.words import Words, counted
+from symdp.present.working.derivation import (
+    Derivation,
+    Options,
+    Step,
+    accepts,
+    derivation_of,
+    followed_by,
+    staged,
+    worked,
+)
 from symdp.present.working.notation import Chosen
-from symdp.present.working.writing import LINE, rows_of
+from symdp.present.working.writing import LINE, action_line, q_of, rows_of
 from symdp.typeset.document.blocks import Block, paragraph
 from symdp.typeset.formula.build import ZERO
 from symdp.typeset.formula.compound import Cases, Relation, equation
@@ -35,32 +42,15 @@ _WIDEST_CASE = 125.0  # pt
 _WIDEST_BREAKPOINT = 22.0  # that is written out each time
 
 
-class _Span(NamedTuple):
-    low: sympy.Expr
-    low_open: bool
-    high: sympy.Expr
-    high_open: bool
-
-    @classmethod
-    def of(cls, piece: Piece) -> "_Span":
-        part = piece.interval
-        if part.is_FiniteSet:
-            return cls(part.args[0], False, part.args[0], False)
-        return cls(part.start, bool(part.left_open), part.end, bool(part.right_open))
-
-    @property
-    def is_point(self) -> bool:
-        return bool(self.low == self.high)
-
-    def touches(self, above: "_Span") -> bool:
-        return bool(self.high == above.low) and not (self.high_open and above.low_open)
+def _touch(below: Bounds, above: Bounds) -> bool:
+    return bool(below.high == above.low) and not (below.high_open and above.low_open)
 
 
 class _Pieces:
     def __init__(self, result: PiecewiseOptimum, options: Options) -> None:
         self.result, self.writer = result, optimal_writer(result, options)
-        self.spans = list(map(_Span.of, result.pieces))
-        self.wide = [k for k, span in enumerate(self.spans) if not span.is_point] or [0]
+        self.spans = [piece._bounds for piece in result.pieces]
+        self.wide = [k for k, span in enumerate(self.spans) if not span.is_point()] or [0]
         self.states = parts.featured(self.writer, [result.pieces[k].actions for k in self.wide])
         self.x = self.writer.value(result.parameter)
         self.shown = result.breakpoints[: 2 * self.writer.room.pieces + 1]
@@ -70,47 +60,34 @@ class _Pieces:
     def _numbered(self, k: int, point: sympy.Expr) -> Node:
         text = name_of(self.result.parameter)
         letter = self.writer.forms.gamma if text == "gamma" else name(text if text.isalpha() else "b")
-        atom = Chosen(letter, Number.of(k))
-        return replace(atom, meaning=point)
+        return Chosen(letter, Number.of(k), meaning=point)
 
     def _end(self, point: sympy.Expr) -> Node:
         return self._names.get(point) or self.writer.value(point)
 
-    def range(self, span: _Span) -> Node:
-        below, above = ("<" if open_ else "<=" for open_ in (span.low_open, span.high_open))
-        if span.is_point:
+    def range(self, span: Bounds) -> Node:
+        if span.is_point():
             return equation(self.x, self._end(span.low))
+        if span.high is not sympy.oo:
+            return interval(self.x, span, self._end)
         if span.low is -sympy.oo:
-            return Label("all") if span.high is sympy.oo else Relation((self.x, self._end(span.high)), (above,))
-        if span.high is sympy.oo:
-            return Relation((self.x, self._end(span.low)), (below.replace("<", ">"),))
-        return Relation((self._end(span.low), self.x, self._end(span.high)), (below, above))
+            return Label("all")
+        return Relation((self.x, self._end(span.low)), (">" if span.low_open else ">=",))
 
     def naming(self) -> list[Step]:
-        lines = tuple(equation(short, self.writer.value(point)) for point, short in self._names.items())
-        count = "one breakpoint" if len(lines) == 1 else f"{len(self.result.breakpoints)} breakpoints"
-        words = f"The working below finds {count}. " + (
-            "Call it"
-            if len(lines) == 1
-            else "Call them"
-            if len(lines) == len(self.result.breakpoints)
-            else "The first are"
-        )
-        return (
-            [Step(paragraph(words), tuple(_located(line, self.writer.options.digits) for line in lines))]
-            if lines
-            else []
-        )
+        digits, total = self.writer.options.digits, len(self.result.breakpoints)
+        lines = tuple(_located(equation(short, self.writer.value(x)), digits) for x, short in self._names.items())
+        words = f"{total} breakpoints. " + ("Call them" if len(lines) == total else "The first are")
+        words = "one breakpoint. Call it" if len(lines) == 1 else words
+        return [Step(paragraph(f"The working below finds {words}"), lines)] if lines else []
 
     def working(self) -> list[Step]:
         writer, pieces, before = self.writer, self.result.pieces, None
         steps: list[Step] = []
         for number, k in enumerate(self.wide[: writer.room.pieces], 1):
             piece = pieces[k]
-            lead: Words = (
-                ["For every ", self.x] if piece.condition is sympy.true else ["For ", self.range(self.spans[k])]
-            )
-            lead += [",", *parts.taking(writer, piece.policy, before)]
+            place: Words = ["every ", self.x] if piece.condition is sympy.true else [self.range(self.spans[k])]
+            lead: Words = ["For ", *place, ",", *parts.taking(writer, piece.policy, before)]
             solved = parts.solved(writer, self.states, piece.policy, piece.v, piece.condition, lead)
             steps += staged(f"piece {number}" if self.wide[1:] else "the solution", solved)
             if k + 1 < len(pieces) and self.spans[k].high == self.spans[k + 1].high in self.result.breakpoints:
@@ -136,8 +113,8 @@ class _Pieces:
             if LATEX.width(writer.value(found[1])) > (6 if writer.full else 2) * LINE:
                 return [Step(paragraph(*words, ", at"), boundary, True, where=point.condition)]
             lines = [shortfall(writer, found)]
-            if len(self.states) == len(writer.going) and not writer.brief:
-                rival = action_line(writer, pair, piece.v, q_of(writer, pair, piece.v))
+            if len(self.states) == len(writer.acting) and not writer.brief:
+                rival = action_line(writer, pair, piece.v, q_of(writer.mdp, pair, piece.v))
                 if rows_of(rival) <= 2:
                     lines.insert(0, rival)
             step = Step(paragraph(*words, ". Up to there,"), tuple(lines), where=piece.condition)
@@ -161,8 +138,8 @@ class _Pieces:
     def _formula(self, k: int, state: State) -> sympy.Expr:
         """Return v* on a piece. At a single point, prefer a neighbour's formula if it gives the same value there."""
         pieces, spans = self.result.pieces, self.spans
-        for j in (k - 1, k + 1) if spans[k].is_point else ():
-            if 0 <= j < len(pieces) and spans[min(j, k)].touches(spans[max(j, k)]):
+        for j in (k - 1, k + 1) if spans[k].is_point() else ():
+            if 0 <= j < len(pieces) and _touch(spans[min(j, k)], spans[max(j, k)]):
                 formula = pieces[j].v[state]
                 if self.result.mdp.gamma != 1 or formula == pieces[k].v[state]:
                     return formula
@@ -171,11 +148,11 @@ class _Pieces:
                     return formula
         return pieces[k].v[state]
 
-    def _runs(self, state: State) -> list[tuple[sympy.Expr, _Span]]:
-        runs: list[tuple[sympy.Expr, _Span]] = []
+    def _runs(self, state: State) -> list[tuple[sympy.Expr, Bounds]]:
+        runs: list[tuple[sympy.Expr, Bounds]] = []
         for k, span in enumerate(self.spans):
             formula = self._formula(k, state)
-            joins = runs and runs[-1][1].touches(span) and runs[-1][0] == formula
+            joins = runs and _touch(runs[-1][1], span) and runs[-1][0] == formula
             runs.append((formula, runs.pop()[1]._replace(high=span.high, high_open=span.high_open) if joins else span))
             if len(runs) > _MOST_CASES:
                 break
@@ -195,40 +172,36 @@ class _Pieces:
                 for formula, _ in runs:
                     if LATEX.width(node := writer.value(formula)) > _WIDEST_CASE:
                         names.setdefault(node, Call(name(f"f_{len(names) + 1}"), self.x, formula))
-                branches = (
-                    (names.get(node := writer.value(formula), node), self.range(span)) for formula, span in runs
-                )
+                branches = ((names.get(node := writer.value(f), node), self.range(span)) for f, span in runs)
                 lines.append(equation(writer.v(state), Cases(tuple(branches))))
             rows += len(runs)
         if not lines or (len(self.wide) == 1 and rows == len(lines)):
             return []
         steps = [Step(paragraph("Putting the pieces together:"), tuple(lines), True, boxed=rows <= _MOST_CASES_BOXED)]
         if names:
-            steps.append(
-                writer.results(["where"], (equation(f, node) for node, f in names.items()), len(names), boxed=False)
-            )
+            definitions = (equation(f, node) for node, f in names.items())
+            steps.append(writer.results(["where"], definitions, len(names), boxed=False))
         return steps
 
     def table(self) -> list[Block]:
         writer, every = self.writer, list(range(len(self.spans)))
+        if not choosing(writer.mdp):
+            return []
         many = len(choosing(writer.mdp)) > parts.MOST_COLUMNS and not writer.full
         wanted = self.wide if many else every
         kept = wanted[: 2 * writer.room.pieces + 1]
         words = "The optimal actions " + ("on each piece are:" if wanted == every else "inside each piece are:")
-        table = parts.actions_table(
-            writer, ["range"], [([self.range(self.spans[k])], self.result.pieces[k].actions) for k in kept]
-        )
-        return (
-            [paragraph(words), table, *parts.left_out(len(wanted) - len(kept), "piece")] if choosing(writer.mdp) else []
-        )
+        rows = [([self.range(self.spans[k])], self.result.pieces[k].actions) for k in kept]
+        table = parts.summary_table(writer, ["range"], rows)
+        return [paragraph(words), table, *parts.left_out(len(wanted) - len(kept), "piece")]
 
 
 def _located(line: Relation, digits: int | None) -> Relation:
     """Put a decimal beside a breakpoint, unless its description already has one."""
     point = line.sides[1].value
-    near = (
-        None if point.has(sympy.CRootOf) or point.is_Integer else decimal(point, _PLACES if digits is None else digits)
-    )
+    if point.has(sympy.CRootOf) or point.is_Integer:
+        return line
+    near = decimal(point, _PLACES if digits is None else digits)
     return line if near is None or near.exact else Relation((*line.sides, near.node), ("=", "~"))
 
 
@@ -237,13 +210,10 @@ def _located(line: Relation, digits: int | None) -> Relation:
 def _piecewise(result: PiecewiseOptimum, options: Options) -> Derivation:
     pieces = _Pieces(result, options)
     writer = pieces.writer
-    steps = parts.equations(writer, [(piece.v, piece.condition) for piece in result.pieces])
-    if writer.going:
-        steps += [
-            *staged("the breakpoints", pieces.naming()),
-            *pieces.working(),
-            *staged("all the pieces", pieces.cases()),
-        ]
+    steps = parts.finite_equations(writer, [(piece.v, piece.condition) for piece in result.pieces])
+    if writer.acting:
+        steps += [*staged("the breakpoints", pieces.naming()), *pieces.working()]
+        steps += staged("all the pieces", pieces.cases())
     closing = (*staged("the policy", pieces.table()), *writer.conditions(result.conditions))
     title = "The optimal values, piece by piece"
-    return Derivation(title, tuple(steps), result.conditions, opening=opening(writer, result), closing=closing)
+    return derivation_of(title, result.conditions, opening(writer, result), steps, closing)

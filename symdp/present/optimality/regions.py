@@ -6,42 +6,38 @@ from symdp.analysis.optimality.regions import Region, Regions
 from symdp.model.mdp import MDP
 from symdp.present.optimality import derivation_parts as parts
 from symdp.present.optimality.optimal_values import changes, title_of
-from symdp.present.optimality.optimal_values_derivation import opening, optimal_writer
-from symdp.present.parts.common import Words, listed, omitted, shown
-from symdp.present.parts.numbers import point_data, point_words, setting_data, values_data
-from symdp.present.parts.policies import actions_data, choices_data, choosing, circumstances
-from symdp.present.parts.values import V_STAR, caveats, equations
-from symdp.present.working.derivation import Derivation, Options, accepts, followed_by, staged, worked
+from symdp.present.optimality.optimality_equations import opening, optimal_writer
+from symdp.present.parts.abridging import omitted, shown
+from symdp.present.parts.conditions import caveats, coverage
+from symdp.present.parts.data import actions_data, choices_data, closing_data, control_data, point_data, values_data
+from symdp.present.parts.policies import choosing, chosen, circumstances
+from symdp.present.parts.symbols import PI, V_STAR
+from symdp.present.parts.values import equations
+from symdp.present.parts.words import Words, listed, point_words
+from symdp.present.working.derivation import Derivation, Options, accepts, derivation_of, followed_by, staged, worked
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Equations, Heading, Report, Table, paragraph
 from symdp.typeset.document.style import Style
-from symdp.typeset.formula.compound import equation
 from symdp.typeset.formula.from_sympy import formula, formula_source, formula_text
-from symdp.typeset.formula.names import Label, applied, name
+from symdp.typeset.formula.names import Label
 from symdp.typeset.formula.nodes import Number
 from symdp.typeset.formula.printers import LATEX
 
 
 def _region_blocks(region: Region, mdp: MDP | None, style: Style) -> list[Block]:
-    choosing = [s for s in region.policy if mdp is None or len(mdp.actions[s]) > 1]
-    choices = [equation(applied(name("pi"), s), Label.of(region.policy.action(s))) for s in shown(choosing, style)]
+    states = [s for s in region.policy if mdp is None or len(mdp.actions[s]) > 1]
+    choices = chosen(PI, region.policy, shown(states, style))
     policy: Words = ["The policy ", *listed(choices, ", ")] if choices else ["The only policy"]
     blocks: list[Block] = [paragraph(*policy, " is optimal throughout.")]
     if region.condition is not sympy.true:
         blocks = [paragraph(*policy, " is optimal where"), Equations(tuple(map(formula, _conjuncts(region.condition))))]
     example: Words = ["For example at ", *point_words(region.witness), ". "] if region.witness else []
-    ties = [state for state in choosing if len(region.actions[state]) > 1]
+    ties = [state for state in states if len(region.actions[state]) > 1]
     if ties:
-        example += [
-            "Equally good are ",
-            *changes(dict.fromkeys(ties, ()), {s: region.actions[s] for s in ties}, style),
-            ". ",
-        ]
-    return [
-        *blocks,
-        paragraph(*example, "Its values are"),
-        *equations(V_STAR, region.v, mdp.gamma if mdp else None, style),
-    ]
+        tied = changes(dict.fromkeys(ties, ()), {s: region.actions[s] for s in ties}, style)
+        example += ["Equally good are ", *tied, ". "]
+    values = equations(V_STAR, region.v, mdp.gamma if mdp else None, style)
+    return [*blocks, paragraph(*example, "Its values are"), *values]
 
 
 def _conjuncts(condition: sympy.Basic) -> list[sympy.Basic]:
@@ -60,26 +56,16 @@ def _report(result: Regions, style: Style) -> Report:
     for k, region in enumerate(regions, 1):
         blocks += [Heading(f"Region {k}"), *_region_blocks(region, mdp, style)]
     blocks += omitted(len(result), len(regions), "region")
-    proof = "The regions are proved to cover the whole range."
-    if not result.complete:
-        proof = "Time ran out: what lies outside these regions is undecided. Allow more seconds, or fix some symbols."
 
     def table() -> Table:
-        header = tuple(map(Label, ("region", "condition", "state", "action", "v")))
-        rows = tuple(
-            (
-                Label(str(k)),
-                formula(region.condition),
-                Label.of(s),
-                Label.of(region.policy.action(s)),
-                formula(region.v[s]),
-            )
-            for k, region in enumerate(regions, 1)
-            for s in shown(list(region.policy), style)
+        rows = (
+            (Label(str(k)), formula(r.condition), Label.of(s), Label.of(r.policy.action(s)), formula(r.v[s]))
+            for k, r in enumerate(regions, 1)
+            for s in shown(list(r.policy), style)
         )
-        return Table(header, rows)
+        return Table.of(("region", "condition", "state", "action", "v"), rows)
 
-    return Report((*blocks, *caveats(result.conditions, (proof, *result.notes), mdp.gamma)), table)
+    return Report((*blocks, *caveats(result.conditions, (coverage(result.complete), *result.notes), mdp.gamma)), table)
 
 
 @data.register
@@ -96,11 +82,9 @@ def _region_data(region: Region, style: Style) -> JsonObject:
 @data.register
 def _data(result: Regions, style: Style) -> JsonObject:
     return {
-        **setting_data(result.mdp, result.at),
-        "minimize": result.minimize,
+        **control_data(result),
         "regions": [data(region, style) for region in result],
-        "conditions": formula_source(result.conditions),
-        "notes": list(result.notes),
+        **closing_data(result),
         "complete": result.complete,
         "undecided": formula_source(result.undecided),
     }
@@ -111,14 +95,12 @@ def _data(result: Regions, style: Style) -> JsonObject:
 def _derivation(result: Regions, options: Options) -> Derivation:
     writer = optimal_writer(result, options)
     states = parts.featured(writer, [region.actions for region in result])
-    steps = parts.equations(writer, [(region.v, region.condition) for region in result])
+    steps = parts.finite_equations(writer, [(region.v, region.condition) for region in result])
     kept = list(enumerate(result, 1))[: writer.room.pieces]
-    for number, region in kept if writer.going else ():
+    for number, region in kept if writer.acting else ():
         policy, where = region.policy, region.condition
-        lead: Words = [
-            "Throughout the range," if where is sympy.true else f"In region {number},",
-            *parts.taking(writer, policy, None),
-        ]
+        place = "Throughout the range," if where is sympy.true else f"In region {number},"
+        lead: Words = [place, *parts.taking(writer, policy, None)]
         steps += staged(f"region {number}", parts.solved(writer, states, policy, region.v, where, lead))
         if not writer.brief:
             steps += parts.never_better(writer, policy, region.v, where, "No other action may do better:")
@@ -131,7 +113,7 @@ def _derivation(result: Regions, options: Options) -> Derivation:
         rows = [([Number.of(number), writer.value(region.condition)], region.actions) for number, region in kept]
         closing += [
             paragraph("In summary, the optimal actions are:", stage="all the regions"),
-            parts.actions_table(writer, ["region", "condition"], rows),
+            parts.summary_table(writer, ["region", "condition"], rows),
         ]
     closing += parts.left_out(len(result) - len(kept), "region")
     if not result.complete:
@@ -140,4 +122,4 @@ def _derivation(result: Regions, options: Options) -> Derivation:
         closing.append(paragraph("Together the regions cover the whole range, and they overlap where policies tie."))
     closing += writer.conditions(result.conditions)
     title = "The optimal values, region by region"
-    return Derivation(title, tuple(steps), result.conditions, opening=opening(writer, result), closing=tuple(closing))
+    return derivation_of(title, result.conditions, opening(writer, result), steps, closing)

@@ -4,7 +4,6 @@ script/data.js describes what is written here.
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
 from functools import partial
 from itertools import chain
 
@@ -24,15 +23,16 @@ from symdp.model.labels import Action, State
 from symdp.model.mdp import MDP
 from symdp.model.policy import Policy
 from symdp.model.question import Question
-from symdp.present.figures.words import V_PI, V_STAR, letter, value_of
+from symdp.present.figures.words import value_head, value_of
 from symdp.present.page.regions import regions_of
 from symdp.present.page.store import Store
+from symdp.present.parts.values import interval
 from symdp.typeset.diagram.lettering import inline
 from symdp.typeset.display import Json, JsonObject
 from symdp.typeset.document.as_html import html_blocks
 from symdp.typeset.document.blocks import Equations
-from symdp.typeset.formula.compound import Relation, equation
-from symdp.typeset.formula.from_sympy import decimal, formula
+from symdp.typeset.formula.compound import equation
+from symdp.typeset.formula.from_sympy import decimal_or_formula, formula
 from symdp.typeset.formula.names import Label, phrase
 from symdp.typeset.formula.nodes import Node
 from symdp.typeset.formula.printers import LATEX
@@ -168,8 +168,7 @@ class Answers:
         mdp = question.mdp
         if not mdp.actions[state] or self._room < 0:
             return []
-        has_choices = any(len(actions) > 1 for actions in mdp.actions.values())
-        head = letter("v") if not has_choices else V_PI if question.policies else V_STAR
+        head = value_head(mdp, optimal=not question.policies)
         html = html_blocks([Equations((equation(value_of(head, mdp, state), formula(value, mdp.gamma)),))])
         if len(html) > _LONGEST_FORM:
             return []
@@ -205,14 +204,6 @@ def _interval(symbol: sympy.Symbol, bounds: Bounds, whole: Bounds) -> Node | Non
     def end(number: sympy.Expr) -> Node:
         if not number.has(sympy.CRootOf) and LATEX.width(exact := inline(formula(number))) < _WIDEST_END:
             return exact
-        return phrase("about ", (decimal(number, 4) or [formula(number)])[0])
+        return phrase("about ", decimal_or_formula(number, 4))
 
-    if bounds == whole or bounds.low == bounds.high:
-        return None
-    line = Relation((formula(symbol),), ())
-    if bounds.low is not -sympy.oo:
-        line = Relation((end(bounds.low), *line.sides), ("<" if bounds.low_open else "<=",))
-    if bounds.high is not sympy.oo:
-        operator = "<" if bounds.high_open else "<="
-        line = replace(line, sides=(*line.sides, end(bounds.high)), operators=(*line.operators, operator))
-    return line
+    return None if bounds == whole or bounds.low == bounds.high else interval(formula(symbol), bounds, end)

@@ -19,9 +19,11 @@ from symdp.model.mdp import MDP
 from symdp.model.question import Question, instantiate
 from symdp.model.validation import name_of
 from symdp.present.figures.curves import approximate, window
-from symdp.present.figures.words import V_PI, state_name, value_of
+from symdp.present.figures.words import state_name, value_of
 from symdp.present.page.answers import Answers
 from symdp.present.page.store import Store
+from symdp.present.parts.policies import acting, choosing
+from symdp.present.parts.symbols import V_PI
 from symdp.typeset.display import Json, JsonObject
 from symdp.typeset.formula.escape import label_text
 from symdp.typeset.formula.from_sympy import formula, formula_source, formula_text
@@ -92,7 +94,7 @@ def _most_random_states(question: Question) -> int:
 def _views(question: Question) -> Iterator[tuple[str | None, Question]]:
     """Yield the question of the optimum, which has no name, and that of each policy."""
     mdp = question.mdp
-    if not any(len(actions) > 1 for actions in mdp.actions.values()):
+    if not choosing(mdp):
         yield "uniform", instantiate(mdp, "uniform")
         return
     yield None, question
@@ -213,9 +215,9 @@ def _state(store: Store, mdp: MDP, state: State, key: str) -> Json:
 
 def _plotted(mdp: MDP, changing: set[State]) -> list[State]:
     """Return a few states from all over the model. The first is shown at the start, so its action should change."""
-    acting = [state for state in mdp.states if mdp.actions[state]] or list(mdp.states)
-    order = [state for state in (*(mdp.start or ()), *acting) if state in acting]
+    states = acting(mdp) or list(mdp.states)
+    order = [state for state in (*(mdp.start or ()), *states) if state in states]
     first = next((state for state in order if state in changing), order[0])
-    spread = {k * (len(acting) - 1) // (_MOST_CURVES - 1) for k in range(_MOST_CURVES)}
-    nearest = min(spread, key=lambda k: abs(k - acting.index(first)))
-    return [first, *(acting[k] for k in sorted(spread - {nearest}))]
+    spread = {k * (len(states) - 1) // (_MOST_CURVES - 1) for k in range(_MOST_CURVES)}
+    nearest = min(spread, key=lambda k: abs(k - states.index(first)))
+    return [first, *(states[k] for k in sorted(spread - {nearest}))]

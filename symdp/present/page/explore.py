@@ -17,7 +17,7 @@ from symdp.model.mdp import MDP, Number
 from symdp.model.question import At, Question, instantiate
 from symdp.present.page.contents import TooManySymbols, contents
 from symdp.present.page.picture import picture
-from symdp.present.parts.common import counted, settings
+from symdp.present.parts.words import counted, settings
 from symdp.typeset.diagram.lettering import inline, series
 from symdp.typeset.document.web.page import page
 from symdp.typeset.formula.escape import visible

@@ -13,13 +13,14 @@ from symdp.model.mdp import MDP
 from symdp.present.figures import graph
 from symdp.present.figures.board import Board, cell_names
 from symdp.present.figures.scene import Scene
+from symdp.present.parts.policies import acting
+from symdp.present.parts.symbols import BLANK
 from symdp.typeset.diagram.arranging import arrange
 from symdp.typeset.diagram.as_svg import element
 from symdp.typeset.diagram.geometry import Drawing, Line, Shape, Text, short, unit
 from symdp.typeset.diagram.network import Network
 from symdp.typeset.formula.escape import label_text, visible
 from symdp.typeset.formula.from_sympy import formula_text
-from symdp.typeset.formula.names import Label
 from symdp.typeset.formula.nodes import Number
 
 _MOST_STATES, _MOST_ARROWS = 14, 45  # of a graph that can be read without zooming
@@ -29,7 +30,7 @@ _LONGEST_TAG = 9
 
 
 def picture(mdp: MDP) -> str:
-    if mdp.cells and all(state in mdp.cells for state in mdp.states if mdp.actions[state]):
+    if mdp.cells and all(state in mdp.cells for state in acting(mdp)):
         board = Board(mdp)
         if board.rows * board.columns <= 8 * len(board.cells):
             return _grid(board)
@@ -114,7 +115,7 @@ def _layout(mdp: MDP) -> Drawing:
     network = graph.network(scene, graph.read_positions(scene, None), digits=3)
     room = Number("00.00")  # for the value
     vertices = tuple(v if v.boxed else replace(v, lines=(*v.lines, room)) for v in network.vertices)
-    bare = tuple(replace(f, arrows=tuple(replace(a, lines=(Label(""),)) for a in f.arrows)) for f in network.fans)
+    bare = tuple(replace(f, arrows=tuple(replace(a, lines=(BLANK,)) for a in f.arrows)) for f in network.fans)
     for fans, size in ((network.fans, 9), (bare, 15)):
         drawing = arrange(Network(vertices, fans), size)
         if drawing.size.real < _ROOM.real * size and drawing.size.imag < _ROOM.imag * size:

@@ -5,14 +5,17 @@ from collections.abc import Callable
 import sympy
 
 from symdp.algebra.numbers.field import normal, sign
-from symdp.analysis.result import ActionValues, is_formula, rank
+from symdp.analysis.result import ActionValues, is_formula, payoff, rank
 from symdp.errors import LimitError
 from symdp.model.labels import Action, State
 from symdp.model.mdp import MDP
 from symdp.model.processes import MRP, MarkovChain
-from symdp.present.parts.common import labels, payoff, shown
-from symdp.present.parts.policies import acting
-from symdp.present.parts.tabular import rounding, side_by_side, value_cell
+from symdp.model.question import minimizes
+from symdp.present.parts.abridging import shown
+from symdp.present.parts.columns import side_by_side, value_cell
+from symdp.present.parts.policies import acting, arrivals
+from symdp.present.parts.symbols import A, S
+from symdp.present.parts.words import labels, rounding
 from symdp.typeset.document.blocks import Block, Equations, paragraph
 from symdp.typeset.document.style import Style
 from symdp.typeset.formula.build import coefficient
@@ -24,7 +27,7 @@ from symdp.typeset.formula.nodes import Atom, Node
 MOST_STATES_IN_MATRICES = 30
 
 _ABSENT = Label("–")
-_PAIR = Listing((name("s"), name("a")))
+_PAIR = Listing((S, A))
 
 
 def _actions(mdp: MDP) -> list[Action]:
@@ -44,14 +47,13 @@ def matrices(mdp: MDP, style: Style, minimize: bool | None = None) -> list[Block
     """Return the expected reward of each state and action, and each action's matrix of transition probabilities."""
     if len(mdp.states) > MOST_STATES_IN_MATRICES:
         raise LimitError(f"matrices are written for up to {MOST_STATES_IN_MATRICES} states, not {len(mdp.states):,}")
-    word, process = payoff(mdp, minimize), isinstance(mdp, MRP)
+    word, process = payoff(minimizes(mdp, minimize)), isinstance(mdp, MRP)
 
     def row(state: State, action: Action) -> tuple[Node, ...]:
         if mdp.actions[state] and action not in mdp.actions[state]:
             return tuple(_ABSENT for _ in mdp.states)
-        outcomes = mdp.outcomes(state, action) if mdp.actions[state] else [(sympy.S.One, state, sympy.S.Zero)]
-        chances = (sympy.Add(*(p for p, after, _ in outcomes if after == s)) for s in mdp.states)
-        return tuple(formula(normal(p), mdp.gamma) for p in chances)
+        chances = arrivals(mdp, state, action) if mdp.actions[state] else {state: sympy.S.One}
+        return tuple(formula(chances.get(s, 0), mdp.gamma) for s in mdp.states)
 
     def reward(state: State, action: Action) -> Node:
         return formula(normal(mdp.r(state, action)) if mdp.actions[state] else sympy.S.Zero, mdp.gamma)

@@ -1,14 +1,68 @@
 """Where a result holds: only the conditions that bear on it."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from itertools import product
+from typing import Protocol, TypeVar
 
 import sympy
 from sympy.logic.boolalg import Boolean
 
 from symdp.analysis.result import conditions_on
+from symdp.errors import UndecidedError
 from symdp.model.mdp import MDP
 from symdp.model.policy import Policy
+from symdp.present.parts.policies import OfPolicy
+from symdp.present.parts.words import listed
+from symdp.typeset.document.blocks import Block, paragraph
+from symdp.typeset.formula.compound import Logic
+from symdp.typeset.formula.from_sympy import formula
+from symdp.typeset.formula.nodes import Brackets
+
+_T = TypeVar("_T")
+
+
+class Conditional(Protocol):
+    """A result, which may have ``notes`` too."""
+
+    @property
+    def mdp(self) -> MDP: ...
+    @property
+    def conditions(self) -> Boolean: ...
+
+
+def caveats(conditions: Boolean, notes: tuple[str, ...], discount: sympy.Expr) -> list[Block]:
+    """Return where a result holds, and what else its reader should know."""
+    whole = formula(conditions, discount)
+    parts = whole.parts if isinstance(whole, Logic) and whole.word == "and" else [whole]
+    clauses = [Brackets(part) if len(parts) > 1 and isinstance(part, Logic) else part for part in parts]
+    where = [] if conditions is sympy.true else [paragraph("This holds for ", *listed(clauses), ".")]
+    return [*where, *map(paragraph, notes)]
+
+
+def caveats_of(result: Conditional) -> list[Block]:
+    """Return the ``caveats`` of a result, with its notes if it has any."""
+    return caveats(result.conditions, getattr(result, "notes", ()), result.mdp.gamma)
+
+
+def undiscounted_caveats(result: OfPolicy) -> list[Block]:
+    """Return where such a result holds."""
+    conditions = bearing(result.conditions, result.mdp._changed(gamma=sympy.S.One), result.policy)
+    return caveats(conditions, (), result.mdp.gamma)
+
+
+def decided(ask: Callable[[], _T]) -> _T | None:
+    """Return an attribute that a report can do without, or None if it cannot be decided."""
+    try:
+        return ask()
+    except UndecidedError:
+        return None
+
+
+def coverage(complete: bool) -> str:
+    """Say whether some regions are all that there are."""
+    if complete:
+        return "The regions are proved to cover the whole range."
+    return "Time ran out: what lies outside these regions is undecided. Allow more seconds, or fix some symbols."
 
 
 def bearing(conditions: Boolean, mdp: MDP, policy: Policy | None, also: Iterable[sympy.Expr] = ()) -> Boolean:

@@ -1,22 +1,22 @@
-"""A policy or a choice of actions, in a few words and in JSON."""
+"""A model's choices, and a policy in a few words."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Protocol
 
 import sympy
+from sympy.logic.boolalg import Boolean
 
-from symdp.analysis.result import Actions
+from symdp.algebra.numbers.field import Point, normal
 from symdp.model.labels import Action, State
 from symdp.model.mdp import MDP, gamma
 from symdp.model.policy import Policy
-from symdp.present.parts.common import Words, keyed, listed, setting_words
-from symdp.typeset.display import JsonObject
+from symdp.present.parts.symbols import BLANK, PI, S
+from symdp.present.parts.words import Words, listed, setting_words
 from symdp.typeset.formula.compound import equation
-from symdp.typeset.formula.escape import label_text
-from symdp.typeset.formula.from_sympy import formula, formula_source
-from symdp.typeset.formula.names import Call, Label, Listing, name
-from symdp.typeset.formula.nodes import Node
+from symdp.typeset.formula.from_sympy import formula
+from symdp.typeset.formula.names import Call, Label, Listing, applied, conditional
+from symdp.typeset.formula.nodes import Atom, Node
 
-PI = name("pi")
 MOST_CHOICES_IN_WORDS = 4  # in the middle of some working
 _MOST_CHOICES_SPELT_OUT = 8
 
@@ -31,44 +31,72 @@ def choosing(mdp: MDP) -> list[State]:
     return [state for state, actions in mdp.actions.items() if len(actions) > 1]
 
 
+def is_uniform(mdp: MDP, policy: Policy) -> bool:
+    return all(len(policy[s]) == len(mdp.actions[s]) and len(set(policy[s].values())) == 1 for s in choosing(mdp))
+
+
+def arrivals(mdp: MDP, state: State, action: Action) -> dict[State, sympy.Expr]:
+    """Return the chance of each next state, whatever the reward."""
+    chances: dict[State, sympy.Expr] = {}
+    for p, following, _ in mdp.outcomes(state, action):
+        chances[following] = normal(chances.get(following, 0) + p)
+    return chances
+
+
 def action_list(actions: Iterable[Action]) -> Node:
-    return Listing(labels) if (labels := tuple(map(Label.of, actions))) else Label("")
+    return Listing(labels) if (labels := tuple(map(Label.of, actions))) else BLANK
 
 
-def choices_data(policy: Policy) -> JsonObject:
-    return keyed((s, keyed((a, formula_source(p)) for a, p in choice.items())) for s, choice in policy.items())
+def actions_cell(mdp: MDP, state: State, actions: Sequence[Action]) -> Node:
+    """Return the best actions. A state that has actions, but none that is the best throughout, has a question mark."""
+    return action_list(actions) if actions else Label("?" if mdp.actions[state] else "")
 
 
-def circumstances(
-    mdp: MDP, policy: Policy | None, at: Mapping[sympy.Symbol, sympy.Expr], *, discounted: bool = True
-) -> Words:
+def chosen(head: Atom, policy: Policy, states: Iterable[State]) -> list[Node]:
+    """Return π(s) = a for each of some states."""
+    return [equation(applied(head, state), action_list(policy[state])) for state in states]
+
+
+def circumstances(mdp: MDP, policy: Policy | None, at: Point, *, discounted: bool = True) -> Words:
     """Return " under the policy ..., with γ = ...", leaving out what goes without saying."""
-    words = [] if policy is None else _described(mdp, policy)
-    return [*words, *setting_words(mdp.gamma if discounted else gamma, at)]
+    words = [] if policy is None else described(mdp, policy)
+    under = [f" under {words[0]}", *words[1:]] if words else []
+    return [*under, *setting_words(mdp.gamma if discounted else gamma, at)]
 
 
-def _described(mdp: MDP, policy: Policy) -> Words:
+def described(mdp: MDP, policy: Policy) -> Words:
+    """Return "the policy π(s) = a, ...", or nothing if there is no choice."""
     states = choosing(mdp)
     if not states:
         return []
-    if all(len(policy[s]) == len(mdp.actions[s]) and len(set(policy[s].values())) == 1 for s in states):
-        return [" under the uniform random policy"]
+    if is_uniform(mdp, policy):
+        return ["the uniform random policy"]
     first = policy[states[0]]
     if len(states) > 1 and len(first) <= _MOST_CHOICES_SPELT_OUT and all(policy[s] == first for s in states):
-        return [" under the policy ", *listed(_choice(first, name("s")), ", "), " wherever there is a choice"]
+        return ["the policy ", *listed(_choice(first, S), ", "), " wherever there is a choice"]
     if sum(len(policy[state]) for state in states) > _MOST_CHOICES_SPELT_OUT:
-        return [" under the policy ", PI]
-    return [
-        " under the policy ",
-        *listed([line for state in states for line in _choice(policy[state], Label.of(state))], ", "),
-    ]
+        return ["the policy ", PI]
+    lines = [line for state in states for line in _choice(policy[state], Label.of(state))]
+    return ["the policy ", *listed(lines, ", ")]
 
 
 def _choice(choice: Mapping[Hashable, sympy.Expr], state: Node) -> list[Node]:
     if len(choice) == 1:
         return [equation(Call(PI, state), Label.of(action)) for action in choice]
-    return [equation(Call(PI, Listing((Label.of(action), state), "|")), formula(p)) for action, p in choice.items()]
+    return [equation(conditional(PI, Label.of(action), state), formula(p)) for action, p in choice.items()]
 
 
-def actions_data(actions: Actions) -> JsonObject:
-    return keyed((state, list(map(label_text, tied))) for state, tied in actions.items())
+class OfPolicy(Protocol):
+    @property
+    def mdp(self) -> MDP: ...
+    @property
+    def policy(self) -> Policy | None: ...
+    @property
+    def at(self) -> Point: ...
+    @property
+    def conditions(self) -> Boolean: ...
+
+
+def undiscounted(result: OfPolicy) -> Words:
+    """Return ``circumstances`` for a result in which the discount plays no part."""
+    return circumstances(result.mdp, result.policy, result.at, discounted=False)

@@ -6,20 +6,23 @@ from symdp.analysis.chains.induced_chain import InducedChain
 from symdp.analysis.returns.distribution import ReturnDistribution, ReturnVariance
 from symdp.model.question import instantiate
 from symdp.present.chains.first_step import Unknown, step_if_any
-from symdp.present.parts.common import GAMMA, approximated, counted, shown
-from symdp.present.parts.numbers import value_data, values_data
+from symdp.present.parts.abridging import shown, with_rest
+from symdp.present.parts.conditions import caveats_of
+from symdp.present.parts.data import result_data, value_data, values_data
 from symdp.present.parts.policies import circumstances
-from symdp.present.parts.quantities import by_state, cells, headings, result_data, start_words, with_rest
-from symdp.present.parts.values import caveats, value_function
-from symdp.present.working.derivation import Derivation, Options, worked
+from symdp.present.parts.symbols import GAMMA, NEXT, NEXT_CHANCE, OVER_NEXT, S, value_function
+from symdp.present.parts.tables import by_state, cells, headings
+from symdp.present.parts.values import results
+from symdp.present.parts.words import counted, start_words
+from symdp.present.working.derivation import Derivation, Options, derivation_of, worked
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Equations, Report, Table, paragraph
 from symdp.typeset.document.style import Style
 from symdp.typeset.formula.build import add, times
 from symdp.typeset.formula.compound import equation
 from symdp.typeset.formula.from_sympy import formula
-from symdp.typeset.formula.names import Call, Label, Listing, Scripted, maths, name
-from symdp.typeset.formula.nodes import Number, Operator, Power, Product
+from symdp.typeset.formula.names import Call, Label, Scripted, maths, name
+from symdp.typeset.formula.nodes import Number, Power, Product
 
 _SIGMA = Scripted(name("sigma"), above=Number("2"))
 
@@ -34,9 +37,9 @@ def _distribution_report(result: ReturnDistribution, style: Style) -> Report:
     blocks = (
         paragraph(opening, *start_words(mdp, style), *circumstances(mdp, result.policy, result.at), ":"),
         *with_rest(table, len(chances), "return"),
-        Equations(tuple(approximated(line, style) for line in moments)),
+        results(style, *moments),
     )
-    return Report((*blocks, *caveats(result.conditions, result.notes, mdp.gamma)), table)
+    return Report((*blocks, *caveats_of(result)), table)
 
 
 @data.register
@@ -53,7 +56,7 @@ def _variance_report(result: ReturnVariance, style: Style) -> Report:
     mdp = result.mdp
     table = by_state(mdp.states, {"mean": result.v, "variance": result.variance}, mdp.gamma, style)
     opening = paragraph("The return from each state", *circumstances(mdp, result.policy, result.at), ":")
-    closing = caveats(result.conditions, result.notes, mdp.gamma)
+    closing = caveats_of(result)
     return Report((opening, *with_rest(table, len(mdp.states)), *closing), table)
 
 
@@ -71,9 +74,9 @@ def _variance_derivation(result: ReturnVariance, options: Options) -> Derivation
     going = [i for i in range(len(walk.states)) if i not in walk.absorbed]
     finite = [i for i in going if not sigma.value(i).has(sympy.nan)]
     random = [i for i in finite if mdp.gamma != 1 or i not in walk.recurrent]
-    s, following = name("s"), maths("s'")
-    ahead = (Operator("sum", maths("s'")), Call(name("p"), Listing((following, s), "|")))
-    recursion = add([Call(name("u"), s), Product((Power(GAMMA, Number("2")), *ahead, Call(_SIGMA, following)))])
+    recursion = add(
+        [Call(name("u"), S), Product((Power(GAMMA, Number("2")), OVER_NEXT, NEXT_CHANCE, Call(_SIGMA, NEXT)))]
+    )
     target = add([name("R"), times(GAMMA, Call(head, maths("S'")))])
     unbounded = ", and has no value where the mean is not finite" if finite != going else ""
     steps = (
@@ -88,6 +91,5 @@ def _variance_derivation(result: ReturnVariance, options: Options) -> Derivation
     )
     setting = circumstances(mdp, result.policy, result.at)
     words = paragraph("The variance of the return", *setting, "," if ", with " in setting else "", " satisfies")
-    opening = (words, Equations((equation(Call(_SIGMA, s), recursion),)))
-    closing = tuple(caveats(result.conditions, result.notes, mdp.gamma))
-    return Derivation("The variance of the return", steps, result.conditions, opening=opening, closing=closing)
+    opening = (words, Equations((equation(Call(_SIGMA, S), recursion),)))
+    return derivation_of("The variance of the return", result.conditions, opening, steps, caveats_of(result))

@@ -2,7 +2,8 @@
 
 from symdp.analysis.returns.sampling import Episodes
 from symdp.present.model.trajectory import STEP_HEADER, step_cells, trajectory_data
-from symdp.present.parts.common import Words, counted, omitted, shown
+from symdp.present.parts.abridging import omitted, shown
+from symdp.present.parts.words import counted, listed
 from symdp.typeset.display import Json, data, report
 from symdp.typeset.document.blocks import Block, Report, Table, paragraph
 from symdp.typeset.document.style import Style
@@ -19,9 +20,8 @@ def _report(episodes: Episodes, style: Style) -> Report:
         steps = shown(walk.steps, style)
         items: list[Node] = [Label.of(walk.states[0])]
         items += [node for _, a, r, s in steps for node in (Label.of(a), formula(r), Label.of(s))]
-        words: Words = [word for item in items for word in (", ", item)][1:]
         more = ", …" if len(steps) < len(walk.actions) else ""
-        blocks.append(paragraph(f"Episode {k}, {counted(len(walk.actions), 'step')}: ", *words, more))
+        blocks.append(paragraph(f"Episode {k}, {counted(len(walk.actions), 'step')}: ", *listed(items, ", "), more))
     rows = (
         (Number.of(k), *step_cells(walk, t))
         for k, walk in enumerate(kept, 1)

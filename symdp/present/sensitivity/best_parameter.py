@@ -3,31 +3,28 @@
 import sympy
 
 from symdp.analysis.sensitivity.best_parameter import BestParameter
-from symdp.present.parts.common import approximated
-from symdp.present.parts.numbers import setting_data, values_data
+from symdp.present.parts.data import exact_data, setting_data
 from symdp.present.parts.policies import circumstances
+from symdp.present.parts.symbols import V_PI
+from symdp.present.parts.values import results
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Equations, Report, paragraph
 from symdp.typeset.document.style import Style
 from symdp.typeset.formula.compound import equation
 from symdp.typeset.formula.from_sympy import formula, formula_source
-from symdp.typeset.formula.names import applied, subscripted
+from symdp.typeset.formula.names import applied
 
 
 @report.register
 def _report(result: BestParameter, style: Style) -> Report:
-    v = subscripted("v", "pi")
-    left = applied(v, *result.start) if len(result.start) == 1 else applied(v, "start")
+    left = applied(V_PI, *result.start) if len(result.start) == 1 else applied(V_PI, "start")
     word = "least" if result.minimize else "greatest"
     blocks: list[Block] = [
         paragraph("The value", *circumstances(result.mdp, result.policy, result.at), " is"),
         Equations((equation(left, formula(result.objective)),)),
         paragraph(f"It is {word} at" if result.attained else f"It has no {word} value; its limit is"),
-        Equations(
-            (
-                approximated(equation(formula(result.parameter), formula(result.value)), style),
-                approximated(equation(left, formula(result.best)), style),
-            )
+        results(
+            style, equation(formula(result.parameter), formula(result.value)), equation(left, formula(result.best))
         ),
     ]
     if result.attained and result.where != sympy.FiniteSet(result.value):
@@ -41,7 +38,7 @@ def _data(result: BestParameter, style: Style) -> JsonObject:
     return {
         **setting_data(result.mdp, result.at),
         "minimize": result.minimize,
-        **values_data("start", result.start, Style()),
+        "start": exact_data(result.start),
         **{key: formula_source(getattr(result, key)) for key in exact},
         "attained": result.attained,
         "where": str(result.where),

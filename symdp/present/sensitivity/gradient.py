@@ -1,21 +1,26 @@
 """The derivatives of the value from the start, and the policy gradient theorem that gives them."""
 
 from collections.abc import Iterable
+from functools import partial
+from itertools import starmap
 
 import sympy
 
 from symdp.algebra.numbers.field import normal
-from symdp.analysis.backup import action_value, expectation
+from symdp.analysis.backup import expectation
 from symdp.analysis.result import Values
 from symdp.analysis.sensitivity.gradient import Gradient
 from symdp.model.labels import Action, State
-from symdp.present.parts.common import GAMMA, NAMING, Words
-from symdp.present.parts.conditions import bearing
-from symdp.present.parts.numbers import pairs_data, value_data, values_data
-from symdp.present.parts.policies import PI, circumstances
-from symdp.present.parts.quantities import cells, headings, result_data, start_words
-from symdp.present.parts.values import caveats, chain, displayed, value_function
-from symdp.present.working.derivation import Derivation, Options, Step, worked
+from symdp.present.parts.abridging import NAMING
+from symdp.present.parts.conditions import bearing, caveats
+from symdp.present.parts.data import pairs_data, result_data, value_data, values_data
+from symdp.present.parts.policies import circumstances
+from symdp.present.parts.symbols import GAMMA, NEXT, NEXT_CHANCE, PI, A, S, value_function
+from symdp.present.parts.tables import cells, headings
+from symdp.present.parts.values import displayed, equalities
+from symdp.present.parts.words import Words, start_words
+from symdp.present.working.derivation import Derivation, Options, Step, derivation_of, worked
+from symdp.present.working.writing import q_of
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Report, Table, paragraph
 from symdp.typeset.document.style import Style
@@ -23,15 +28,15 @@ from symdp.typeset.formula.build import add, minus, times
 from symdp.typeset.formula.compound import Relation, equation
 from symdp.typeset.formula.escape import label_text
 from symdp.typeset.formula.from_sympy import formula
-from symdp.typeset.formula.names import Call, Index, Label, Listing, Mark, applied, maths, name
+from symdp.typeset.formula.names import Call, Index, Label, Listing, Mark, applied, conditional, name
 from symdp.typeset.formula.nodes import Atom, Brackets, Node, Operator, Product, Sum
 
 _J, _D, _U, _THETA = name("J"), name("d"), name("u"), name("theta")
-_S, _A, _NEXT = name("s"), name("a"), maths("s'")
+
 _PARTIAL, _NABLA = Mark("∂"), Mark("∇")
 
 
-def _partial(variable: Node, meaning: sympy.Expr | None = None) -> Atom:
+def _slope(variable: Node, meaning: sympy.Expr | None = None) -> Atom:
     """Return ∂J/∂x."""
     return Index((_PARTIAL, _J, Mark("/"), _PARTIAL, variable), meaning=meaning)
 
@@ -46,60 +51,59 @@ def _choices(result: Gradient) -> list[tuple[State, Action]]:
     return [(state, action) for state, choice in result.policy.items() if len(choice) > 1 for action in choice]
 
 
+def _caveats(result: Gradient) -> list[Block]:
+    conditions = bearing(result.conditions, result.mdp, result.policy, result.start.values())
+    return caveats(conditions, result.notes, result.mdp.gamma)
+
+
 @report.register
 def _report(result: Gradient, style: Style) -> Report:
     gamma, pairs = result.mdp.gamma, _choices(result)
     lines = [equation(_J, formula(result.value, gamma))]
-    lines += (equation(_partial(name(symbol)), formula(slope, gamma)) for symbol, slope in result.by.items())
+    lines += (equation(_slope(name(symbol)), formula(slope, gamma)) for symbol, slope in result.by.items())
     blocks: list[Block] = [
         paragraph("The value ", *_opening(result, style), ", and its derivatives:" if result.by else ":"),
         *displayed(lines, len(lines), "derivative", style),
     ]
     if pairs:
-        softmax = (equation(_partial(applied(_THETA, *pair)), formula(result.softmax[pair], gamma)) for pair in pairs)
+        softmax = (equation(_slope(applied(_THETA, *pair)), formula(result.softmax[pair], gamma)) for pair in pairs)
         blocks.append(paragraph("The policy gradient, for a softmax with a preference ", _THETA, " for each action:"))
         blocks += displayed(softmax, len(pairs), "action", style)
     named = [
         *result.by.items(),
         *((f"theta({label_text(s)}, {label_text(a)})", result.softmax[s, a]) for s, a in pairs),
     ]
-    rows = tuple((Label(text), *cells(slope, gamma, style)) for text, slope in named)
-    table = Table.of(("parameter", *headings(["derivative"], style)), rows)
-    return Report(
-        (
-            *blocks,
-            *caveats(bearing(result.conditions, result.mdp, result.policy, result.start.values()), result.notes, gamma),
-        ),
-        table,
-    )
+    rows = ((Label(text), *cells(slope, gamma, style)) for text, slope in named)
+    header = "parameter", *headings(["derivative"], style)
+    return Report((*blocks, *_caveats(result)), partial(Table.of, header, rows))
 
 
 @data.register
 def _data(result: Gradient, style: Style) -> JsonObject:
     content = value_data("value", result.value, style) | values_data("by", result.by, style)
-    return result_data(result, **content, **pairs_data("softmax", result.mdp, result.softmax, style))
+    return result_data(result, **content, **pairs_data("softmax", result.mdp.actions, result.softmax, style))
 
 
 def _theorem(result: Gradient) -> Step:
     v, q = (value_function(result.mdp, letter) for letter in "vq")
 
-    def of(head: Atom, argument: Node = _S) -> Node:
+    def of(head: Atom, argument: Node = S) -> Node:
         return Product((_NABLA, Call(head, argument)))
 
     def total(index: Node, *factors: Node) -> Node:
         return Product((Operator("sum", index), *factors))
 
-    ahead = times(GAMMA, total(_NEXT, Call(name("p"), Listing((_NEXT, _S), "|")), of(v, _NEXT)))
+    ahead = times(GAMMA, total(NEXT, NEXT_CHANCE, of(v, NEXT)))
     lines = (
-        equation(of(v), add([Call(_U, _S), ahead])),
+        equation(of(v), add([Call(_U, S), ahead])),
         equation(
-            Product((_NABLA, _J)), add([total(_S, of(name("mu")), Call(v, _S)), total(_S, Call(_D, _S), Call(_U, _S))])
+            Product((_NABLA, _J)), add([total(S, of(name("mu")), Call(v, S)), total(S, Call(_D, S), Call(_U, S))])
         ),
-        equation(Call(_U, _S), total(_A, of(PI, Listing((_A, _S), "|")), Call(q, Listing((_S, _A))))),
+        equation(Call(_U, S), total(A, of(PI, Listing((A, S), "|")), Call(q, Listing((S, A))))),
     )
     reasons = "differentiate the Bellman equation", "unroll it", "for a parameter of the policy alone"
-    words: Words = ["The policy gradient theorem. Let ", name("mu"), " be the start, ", Call(_D, _S)]
-    words += [" the discounted visits, and ", Call(_U, _S), " the derivative of one backup with ", v, " held still:"]
+    words: Words = ["The policy gradient theorem. Let ", name("mu"), " be the start, ", Call(_D, S)]
+    words += [" the discounted visits, and ", Call(_U, S), " the derivative of one backup with ", v, " held still:"]
     return Step(paragraph(*words), lines, general=True, reasons=reasons)
 
 
@@ -118,7 +122,7 @@ def _derivation(result: Gradient, options: Options) -> Derivation:
     def products(terms: Iterable[tuple[sympy.Expr, sympy.Expr]]) -> list[Node]:
         return [times(number(a), number(b)) for a, b in terms if a != 0 and b != 0]
 
-    start = chain(
+    start = equalities(
         name("J", result.value), add(products((p, v[s]) for s, p in result.start.items())), formula(result.value, gamma)
     )
     steps = [
@@ -131,24 +135,20 @@ def _derivation(result: Gradient, options: Options) -> Derivation:
         terms = [(result.visits[state], u) for state, u in local.items()]
         of_start = normal(slope - expectation(terms))
         total = add([*([formula(of_start, gamma)] if of_start != 0 else []), *products(terms)])
-        lines = *table(_U, local), chain(_partial(name(symbol), slope), total, formula(slope, gamma))
+        lines = *table(_U, local), equalities(_slope(name(symbol), slope), total, formula(slope, gamma))
         steps.append(Step(paragraph("In ", name(symbol), ":"), lines, final=True))
 
     def preference(state: State, action: Action) -> Relation:
-        q, slope = normal(action_value(mdp, state, action, v)), result.softmax[state, action]
+        q, slope = q_of(mdp, (state, action), v), result.softmax[state, action]
         advantage = Brackets(minus(formula(q, gamma), number(v[state])))
         product = times(number(result.visits[state]), number(result.policy[state][action]), advantage)
-        return chain(_partial(applied(_THETA, state, action), slope), product, formula(slope, gamma))
+        return equalities(_slope(applied(_THETA, state, action), slope), product, formula(slope, gamma))
 
     if pairs := [(s, a) for s, a in _choices(result) if s in result.visits]:
-        pair, q = Listing((_S, _A)), value_function(mdp, "q")
-        advantage = Brackets(minus(Call(q, pair), Call(head, _S)))
-        rule = equation(_partial(Call(_THETA, pair)), times(Call(_D, _S), Call(PI, Listing((_A, _S), "|")), advantage))
-        steps.append(
-            Step(paragraph("For a softmax the theorem becomes ", rule, ":"), tuple(preference(*p) for p in pairs), True)
-        )
+        pair, q = Listing((S, A)), value_function(mdp, "q")
+        advantage = Brackets(minus(Call(q, pair), Call(head, S)))
+        rule = equation(_slope(Call(_THETA, pair)), times(Call(_D, S), conditional(PI, A, S), advantage))
+        words = paragraph("For a softmax the theorem becomes ", rule, ":")
+        steps.append(Step(words, tuple(starmap(preference, pairs)), final=True))
     opening = paragraph("We differentiate the value ", *_opening(result, NAMING), ".")
-    closing = tuple(
-        caveats(bearing(result.conditions, result.mdp, result.policy, result.start.values()), result.notes, gamma)
-    )
-    return Derivation("The gradient of the value", tuple(steps), result.conditions, opening=(opening,), closing=closing)
+    return derivation_of("The gradient of the value", result.conditions, [opening], steps, _caveats(result))

@@ -12,7 +12,8 @@ from sympy.logic.boolalg import Boolean
 from symdp.errors import LimitError, SymdpError
 from symdp.model.labels import State
 from symdp.model.mdp import MDP, Number
-from symdp.present.parts.common import affordable, approximated, omitted
+from symdp.present.parts.abridging import affordable, omitted
+from symdp.present.parts.values import approximated
 from symdp.present.working.decimals import ROUNDED_ONCE, Decimals
 from symdp.present.working.notation import Notation, notation_of
 from symdp.present.working.restyle import Restyler
@@ -93,6 +94,13 @@ class Derivation(Displayable):
 
     def __repr__(self) -> str:
         return f"<Derivation in {len(self.steps)} steps: {self.title}>"
+
+
+def derivation_of(
+    title: str, conditions: Boolean, opening: Iterable[Block], steps: Iterable[Step], closing: Iterable[Block] = ()
+) -> Derivation:
+    """Return the derivation with these parts, in the order in which they are read."""
+    return Derivation(title, tuple(steps), conditions, opening=tuple(opening), closing=tuple(closing))
 
 
 @dataclass(frozen=True)
@@ -251,9 +259,8 @@ def _without_repeats(steps: Iterable[Step]) -> tuple[Step, ...]:
 
     def repeats(step: Step, last: Step) -> bool:
         updates = any("<-" in line.operators for line in last.lines)  # which later ones may overwrite
-        return (
-            step.where == last.where and not updates and findings(step) <= findings(last) and sides(step) <= sides(last)
-        )
+        said = findings(step) <= findings(last) and sides(step) <= sides(last)
+        return step.where == last.where and not updates and said
 
     kept: list[Step] = []
     for step in steps:

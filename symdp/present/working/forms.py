@@ -1,11 +1,12 @@
 """The parts of the general equations: random variables, sums and backups, in the shape of a notation."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from symdp.present.working.notation import Chosen, Notation
 from symdp.typeset.formula.build import ONE, add, minus, negative, times
 from symdp.typeset.formula.compound import Relation, equation
-from symdp.typeset.formula.names import Call, Index, Letters, Listing, Mark, maths, name
+from symdp.typeset.formula.names import Call, Index, Letters, Listing, Mark, conditional, maths, name
 from symdp.typeset.formula.nodes import Atom, Brackets, Node, Number, Operator, Power
 from symdp.typeset.formula.printers import ASCII, LATEX
 
@@ -16,10 +17,6 @@ _PROBABILITY = Letters("Pr", "function")
 def _timed(letter: Atom, time: int | str) -> Atom:
     index = time if isinstance(time, str) else f"t+{time}" if time else "t"
     return Chosen(letter, maths(index))
-
-
-def _given(what: Node, given: Sequence[Node]) -> Node:
-    return Listing((what, Listing(tuple(given))), "|")
 
 
 class Forms:
@@ -65,10 +62,10 @@ class Forms:
 
     def E(self, what: Node, given: Sequence[Node], policy: Atom | None = None, *, plain: bool = False) -> Node:
         head = _EXPECTATION if plain else Chosen(_EXPECTATION, policy or self.pi)
-        return Call(head, _given(what, given), shape="[]")
+        return replace(conditional(head, what, *given), shape="[]")
 
     def Pr(self, event: Node, given: Sequence[Node]) -> Node:
-        return Call(_PROBABILITY, _given(event, given))
+        return conditional(_PROBABILITY, event, *given)
 
     def sum(self, *indices: Atom) -> Node:
         return Operator("sum", Index((indices[0], Mark(","), *indices[1:])) if indices[1:] else indices[0])
@@ -81,11 +78,11 @@ class Forms:
 
     def over_policy(self, *, later: bool = False) -> tuple[Node, ...]:
         s, a = (self.next_s, self.next_a) if later else (self.s, self.a)
-        return (self.sum(a), Call(self.pi, _given(a, [s]))) if self._actions else ()
+        return (self.sum(a), conditional(self.pi, a, s)) if self._actions else ()
 
     def ahead(self, future: Node) -> Node:
         """Return the expectation of ``future`` over the next state."""
-        chance: Node = Call(self._p, _given(self.next_s, self._pair))
+        chance: Node = conditional(self._p, self.next_s, *self._pair)
         if self._form == "indexed":
             chance = Chosen(self._p, Index((self.s, self.next_s)), self.a if self._actions else None)
         return times(self.sum(self.next_s), chance, future)
@@ -94,7 +91,7 @@ class Forms:
         """Return the expected reward plus the discounted ``future``, with ``over`` a sum or a max over the actions."""
         pair, following, discount = self._pair, self.next_s, self._discount
         if self._form == "joint":
-            chance = Call(self._p, _given(Listing((following, self._r)), pair))
+            chance = conditional(self._p, Listing((following, self._r)), *pair)
             worth = Brackets(add([self._r, times(discount, future)]), "[]")
             return times(*over, self.sum(following, self._r), chance, worth)
         if self._form == "transition":

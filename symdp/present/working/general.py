@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from symdp.errors import SymdpError, suggestion
-from symdp.present.parts.common import Words
+from symdp.present.parts.words import Words
 from symdp.present.working.derivation import Derivation, Options, Step, worked
 from symdp.present.working.forms import Forms
 from symdp.typeset.document.blocks import paragraph

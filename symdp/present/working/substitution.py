@@ -1,6 +1,6 @@
 """Solving a policy's Bellman equations as by hand: what is known first, then symmetry, then substitution."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -12,14 +12,13 @@ from symdp.algebra.linear.components import strong_components
 from symdp.algebra.numbers.field import normal
 from symdp.analysis.result import Values
 from symdp.model.labels import State
-from symdp.present.parts.common import Words
-from symdp.present.parts.values import chain
+from symdp.present.parts.values import equalities
+from symdp.present.parts.words import Words
 from symdp.present.working.derivation import Step
 from symdp.present.working.writing import LINE, Choice, Writer, rows_of, weighted
 from symdp.typeset.document.blocks import paragraph
 from symdp.typeset.formula.build import ONE, ZERO, add, negative, times
-from symdp.typeset.formula.compound import Matrix, Relation, equation
-from symdp.typeset.formula.names import name
+from symdp.typeset.formula.compound import Matrix, Relation, equation, matrix_equation
 from symdp.typeset.formula.nodes import Brackets, Fraction, Node, Sum
 from symdp.typeset.formula.printers import LATEX
 
@@ -35,7 +34,7 @@ class Row(NamedTuple):
     weights: Mapping[State, sympy.Expr]
 
 
-def _row(constant: sympy.Expr, terms: Iterator[tuple[State, sympy.Expr]]) -> Row:
+def _row(constant: sympy.Expr, terms: Iterable[tuple[State, sympy.Expr]]) -> Row:
     weights: dict[State, sympy.Expr] = {}
     for state, weight in terms:
         weights[state] = weights.get(state, sympy.S.Zero) + weight
@@ -61,9 +60,8 @@ class System:
             weights = ((s, mdp.gamma * p) for p, s, _ in outcomes if s in choices)
             rows[state] = _row(sympy.Add(*(p * r for p, _, r in outcomes)), weights)
         system = cls(writer, rows, values, where)
-        idle = (
-            [state for block in system.blocks if system._is_closed(block) for state in block] if mdp.gamma == 1 else []
-        )
+        closed = filter(system._is_closed, system.blocks) if mdp.gamma == 1 else ()
+        idle = [state for block in closed for state in block]
         return replace(system, rows=rows | {state: Row(values[state], {}) for state in idle}, idle=tuple(idle))
 
     def _is_closed(self, block: Sequence[State]) -> bool:
@@ -131,13 +129,12 @@ class System:
             if first[state] == state
         }
         reduced = replace(self, rows=rows)
-        alike = [line for group in shared for line in _equalities(list(map(writer.v, group)))]
+        alike = [line for group in shared for line in _all_equal(list(map(writer.v, group)))]
         why = f"Use the symmetry. The states of each group below have the same expected {writer.payoff} and the same "
+        why += "chance of moving into each group, so they have the same value:"
         left = "one equation" if len(rows) == 1 else f"{len(rows)} equations"
         return reduced, [
-            writer.step(
-                [why, "chance of moving into each group, so they have the same value:"], alike, len(alike), self.where
-            ),
+            writer.step([why], alike, len(alike), self.where),
             writer.step([f"That leaves {left}:"], reduced.lines(), len(rows), self.where),
         ]
 
@@ -153,10 +150,10 @@ class System:
                 return self._one_minus(weight)
             return ZERO if weight == 0 else times(negative(ONE), writer.number(weight))
 
-        matrix = Matrix(tuple(tuple(entry(state, other) for other in self.rows) for state in self.rows), name("A"))
-        unknowns = Matrix(tuple((writer.v(state),) for state in self.rows), writer.head)
-        rewards = Matrix(tuple((writer.number(row.constant),) for row in self.rows.values()), name("b"))
-        return equation(times(matrix, unknowns), rewards) if LATEX.width(matrix) <= _WIDEST_MATRIX else None
+        entries = ([entry(state, other) for other in self.rows] for state in self.rows)
+        rewards = (writer.number(row.constant) for row in self.rows.values())
+        line = matrix_equation(entries, map(writer.v, self.rows), writer.head, rewards)
+        return line if LATEX.width(line.find(Matrix)[0]) <= _WIDEST_MATRIX else None
 
     def _one_minus(self, weight: sympy.Expr) -> Node:
         lowest = self.writer.number(normal(1 - weight))
@@ -186,23 +183,24 @@ class System:
             outside = {state: [s for s in row.weights if s not in rows] for state, row in rows.items()}
             if len(block) == 1 and block[0] not in rows[block[0]].weights:
                 if outside[block[0]]:
-                    yield self._step(
-                        ["Work back from the values that are known:"], self._evaluated(block[0], rows[block[0]])
-                    )
+                    line = self._evaluated(block[0], rows[block[0]])
+                    yield self._step(["Work back from the values that are known:"], line)
                 continue
             lines = []
             for state, row in rows.items():
                 known = sympy.Add(*(row.weights[s] * self.values[s] for s in outside[state]))
                 rows[state] = _row(row.constant + known, ((s, w) for s, w in row.weights.items() if s in block))
                 if outside[state]:
-                    lines.append(chain(v(state), self.side(row, self._known(outside[state])), self.side(rows[state])))
+                    lines.append(
+                        equalities(v(state), self.side(row, self._known(outside[state])), self.side(rows[state]))
+                    )
             if lines:
                 yield self._step(["Put in the values that are known:"], *lines)
             yield from self._eliminating(rows)
 
     def _evaluated(self, state: State, row: Row) -> Relation:
         put = self.side(row, self._known(list(row.weights)))
-        return chain(self.writer.v(state), put, self.writer.value(self.values[state]))
+        return equalities(self.writer.v(state), put, self.writer.value(self.values[state]))
 
     def _eliminating(self, rows: dict[State, Row]) -> Iterator[Step | None]:
         """Remove one unknown at a time, the one that disturbs the other equations least. None if a pivot is 0."""
@@ -231,8 +229,8 @@ class System:
                     *((s, w) for s, w in before.weights.items() if s != state),
                     *((s, scale * w) for s, w in row.weights.items()),
                 ]
-                rows[other] = _row(before.constant + scale * row.constant, iter(terms))
-                lines.append(chain(v(other), self.side(before, {state: self.side(row)}), self.side(rows[other])))
+                rows[other] = _row(before.constant + scale * row.constant, terms)
+                lines.append(equalities(v(other), self.side(before, {state: self.side(row)}), self.side(rows[other])))
             if lines:
                 into: Words = [" into the equation for " if lead[1:] == [] else " into that for ", v(users[0])]
                 yield self._step([*lead, *(into if len(users) == 1 else [" into the others"]), ":"], *lines)
@@ -247,41 +245,29 @@ class System:
         result = self.side(solved) if solved.weights else writer.value(solved.constant)
         gathered = equation(times(pivot, x), self.side(rest))
         words: Words = ["Gather the terms in ", x, " and divide:"]
-        if (
-            solved.weights
-            or own.is_Rational
-            or LATEX.is_tall(pivot)
-            or LATEX.is_tall(gathered.sides[1])
-            or rest.constant == 0
-        ):
+        tall = LATEX.is_tall(pivot) or LATEX.is_tall(gathered.sides[1])
+        if solved.weights or own.is_Rational or tall or rest.constant == 0:
             return self._step(words, gathered, equation(x, result))
         quotient = Fraction(writer.value(rest.constant), pivot)
         plain = isinstance(quotient.numerator, Fraction | Sum) or not isinstance(pivot, Sum)
-        return self._step(words, *((gathered, equation(x, result)) if plain else (chain(x, quotient, result),)))
+        return self._step(words, *((gathered, equation(x, result)) if plain else (equalities(x, quotient, result),)))
 
     def check(self) -> list[Step]:
         """Return the step that puts the solution back into one equation, or at full detail into each that is short."""
         writer = self.writer
         telling = sorted((s for s, row in self.rows.items() if row.weights), key=lambda s: -len(self.rows[s].weights))
-        if (
-            not telling
-            or len(self.rows) > _MOST_STATES_COMPARED
-            or LATEX.width(writer.value(self.values[telling[0]])) > LINE / 2
-        ):
+        if not telling or len(self.rows) > _MOST_STATES_COMPARED:
             return []
-        chosen = sorted(telling, key=self._order.__getitem__) if writer.full and len(telling) <= 12 else telling[:1]
-        lines = [self._evaluated(state, self.rows[state]) for state in chosen]
-        lines = [
-            equation(*line.sides[1:], line.sides[0]) for line in lines if len(line.sides) > 2 and rows_of(line) <= 4
-        ]
-        if len(lines) == 1:
-            return [
-                self._step(["As a check, put the values back into the equation for ", lines[0].sides[-1], ":"], *lines)
-            ]
-        return [self._step(["As a check, put the values back into the equations:"], *lines)] if lines else []
+        if LATEX.width(writer.value(self.values[telling[0]])) > LINE / 2:
+            return []
+        checked = sorted(telling, key=self._order.__getitem__) if writer.full and len(telling) <= 12 else telling[:1]
+        lines = [self._evaluated(state, self.rows[state]) for state in checked]
+        lines = [equation(*x.sides[1:], x.sides[0]) for x in lines if len(x.sides) > 2 and rows_of(x) <= 4]
+        which: Words = ["equation for ", lines[0].sides[-1]] if len(lines) == 1 else ["equations"]
+        return [self._step(["As a check, put the values back into the ", *which, ":"], *lines)] if lines else []
 
 
-def _equalities(nodes: list[Node]) -> Iterator[Relation]:
+def _all_equal(nodes: list[Node]) -> Iterator[Relation]:
     """Yield a = b = c, in lines that fit the page and all start with the first."""
     first, line = nodes[0], list[Node]()
     for node in nodes[1:]:

@@ -11,7 +11,7 @@ from symdp.typeset.diagram.plot import Plot, plot_drawing
 from symdp.typeset.formula.compound import Marked, Relation
 from symdp.typeset.formula.names import Label
 from symdp.typeset.formula.nodes import Fraction, Node, Number, Sum
-from symdp.typeset.formula.printers.text import UNICODE
+from symdp.typeset.formula.printers import UNICODE
 
 Words: TypeAlias = Sequence[str | Node]
 

@@ -14,8 +14,7 @@ import pytest
 import symdp
 from symdp import MDP, catalog, draw, evaluate, iterate, latex, regions, solve, solve_over
 from symdp.typeset.diagram.as_matplotlib import mathtext
-from symdp.typeset.diagram.lettering import row
-from symdp.typeset.formula.names import Label, name
+from symdp.typeset.formula.names import Label, name, phrase
 from tests.tex import compile_latex, in_article, in_beamer, set_frames
 
 DOCS = Path(__file__).parents[3] / "docs" / "output"
@@ -118,7 +117,7 @@ def test_names_are_text_in_matplotlib(label):
     from matplotlib.mathtext import MathTextParser
 
     font = FontProperties(family="STIXGeneral", math_fontfamily="stix")
-    glyphs = MathTextParser("path").parse(mathtext(row(name("v"), Label(label), name("w"))), prop=font).glyphs
+    glyphs = MathTextParser("path").parse(mathtext(phrase(name("v"), Label(label), name("w"))), prop=font).glyphs
     assert "".join(chr(glyph[2]) for glyph in glyphs[1:-1]) == label.replace("₁", "1")
 
 

@@ -13,21 +13,20 @@ from symdp.analysis.backup import action_value
 from symdp.analysis.result import ControlResult, Values
 from symdp.model.labels import Action, State
 from symdp.model.mdp import MDP
-from symdp.present.parts.common import NAMING, Words, labels
-from symdp.present.parts.numbers import point_data, values_data
-from symdp.present.parts.policies import actions_data, choices_data, choosing, circumstances
-from symdp.present.parts.values import chain, displayed, equations, stated
-from symdp.present.working.backup import action_line
+from symdp.present.parts.abridging import NAMING
+from symdp.present.parts.data import actions_data, choices_data, label_list, point_data, values_data
+from symdp.present.parts.policies import choosing, circumstances, described
+from symdp.present.parts.values import displayed, equalities, equations, stated
+from symdp.present.parts.words import Words, labels
 from symdp.present.working.derivation import Options, Step
 from symdp.present.working.forms import Forms
 from symdp.present.working.notation import Chosen
-from symdp.present.working.writing import Writer
+from symdp.present.working.writing import Writer, action_line, q_of
 from symdp.typeset.display import JsonObject
 from symdp.typeset.document.blocks import Block, Equations, paragraph
 from symdp.typeset.document.style import Style
 from symdp.typeset.formula.build import ZERO, add, times
 from symdp.typeset.formula.compound import Relation, equation
-from symdp.typeset.formula.escape import label_text
 from symdp.typeset.formula.names import Call, applied, name
 from symdp.typeset.formula.nodes import Atom, Node
 
@@ -35,19 +34,18 @@ G, H = name("g"), name("h")
 Q = Chosen(name("q"))  # in any notation, since it is no policy's discounted value
 
 
-def best(minimize: bool) -> str:
+def goal(minimize: bool) -> str:
     return "least cost per step" if minimize else "best reward per step"
 
 
-def setting(result: ControlResult) -> Words:
+def gain_setting(result: ControlResult) -> Words:
     """Return ", with p = ...". The discount plays no part."""
     return circumstances(result.mdp, None, result.at, discounted=False)
 
 
-def taking(mdp: MDP, found: GainPolicy) -> Words:
+def policy_phrase(mdp: MDP, found: GainPolicy) -> Words:
     """Return "the policy π(s) = a, ..."."""
-    words = circumstances(mdp, found.policy, {}, discounted=False)
-    return [str(words[0]).removeprefix(" under "), *words[1:]] if words else ["the only policy"]
+    return described(mdp, found.policy) or ["the only policy"]
 
 
 def is_level(gain: Values) -> bool:
@@ -61,21 +59,21 @@ def gain_blocks(gain: Values, style: Style) -> list[Block]:
     return equations(G, gain, None, style)
 
 
-def setting_data(result: ControlResult) -> JsonObject:
+def criterion_data(result: ControlResult) -> JsonObject:
     return {"criterion": "average", "at": point_data(result.at), "minimize": result.minimize}
 
 
-def policy_data(found: GainPolicy, style: Style) -> JsonObject:
+def gain_data(found: GainPolicy, style: Style) -> JsonObject:
     return {
         **values_data("gain", found.gain, style),
         **values_data("relative", found.relative, style),
-        "references": list(map(label_text, found.references)),
+        "references": label_list(found.references),
         "policy": choices_data(found.policy),
         "actions": actions_data(found.actions),
     }
 
 
-def writer_for(mdp: MDP, options: Options, minimize: bool | None, head: Atom = H) -> Writer:
+def gain_writer(mdp: MDP, options: Options, minimize: bool | None, head: Atom = H) -> Writer:
     """Return a writer with no discount. As in Howard's tables, it takes the expected reward out of the sum."""
     if options.notation.form == "joint":
         options = replace(options, notation=replace(options.notation, form="expected"))
@@ -91,13 +89,11 @@ def general_equations(writer: Writer, used: Mapping[State, Iterable[Action]]) ->
         equation(Call(G, forms.s), forms.ahead(Call(G, forms.next_s))),
         equation(add([Call(G, forms.s), Call(head, forms.s)]), forms.backup(Call(head, forms.next_s))),
     )
-    words = paragraph(
-        "A policy's gain ", G, f", its {writer.payoff} per step, and its relative values ", head, " solve"
-    )
-    return [words, Equations(lines), *writer.dynamics(used)]
+    words: Words = ["A policy's gain ", G, f", its {writer.payoff} per step, and its relative values ", head, " solve"]
+    return [paragraph(*words), Equations(lines), *writer.dynamics(used)]
 
 
-def evaluation(
+def gain_steps(
     writer: Writer,
     found: GainPolicy,
     lead: Iterable[str | Node] = (),
@@ -116,15 +112,15 @@ def evaluation(
 
     lines = [equation(g(state), ZERO) for state in mdp.terminal]
     if not one_class:
-        lines += (equation(g(s), mean_gain(s)) for s in writer.going if writer.successors(s, found.policy[s]) != [s])
-    lines += (equation(add([g(s), h(s)]), writer.backup(s, found.policy[s], h)) for s in writer.going)
+        lines += (equation(g(s), mean_gain(s)) for s in writer.acting if writer.successors(s, found.policy[s]) != [s])
+    lines += (equation(add([g(s), h(s)]), writer.backup(s, found.policy[s], h)) for s in writer.acting)
     lines += (equation(h(state), ZERO) for state in found.references)
     pinned = labels(found.references, NAMING)
     words: Words = ["There is one closed class, so one gain. With ", *pinned, " as the reference state:"]
     if not one_class:
         words = ["Each closed class has a gain, and a reference state of its own (", *pinned, "):"]
-    solved = [equation(g(s), writer.value(found.gain[s])) for s in (mdp.states[:1] if one_class else writer.going)]
-    solved += (equation(h(s), writer.value(found.relative[s])) for s in writer.going if s not in found.references)
+    solved = [equation(g(s), writer.value(found.gain[s])) for s in (mdp.states[:1] if one_class else writer.acting)]
+    solved += (equation(h(s), writer.value(found.relative[s])) for s in writer.acting if s not in found.references)
     return [
         writer.step([*lead, *words], lines, len(lines), where),
         writer.results(["The solution is"], solved, len(solved), where, boxed=boxed),
@@ -135,15 +131,15 @@ def gain_ahead(mdp: MDP, state: State, action: Action, gain: Values) -> sympy.Ex
     return normal(action_value(mdp, state, action, gain, reward_factor=sympy.S.Zero))
 
 
-def improvement(writer: Writer, found: GainPolicy) -> list[Step]:
+def improvement_steps(writer: Writer, found: GainPolicy) -> list[Step]:
     """Return the test of each action, in the states that have a choice."""
     mdp, forms, steps = writer.mdp, writer.forms, []
-    pairs = [(state, action) for state in choosing(mdp) for action in mdp.actions[state]]
+    pairs = writer.pairs(choosing(mdp))
     ahead = partial(gain_ahead, mdp, gain=found.gain)
 
     def gain_line(pair: tuple[State, Action]) -> Relation:
         terms = writer.expected(*pair, lambda s: writer.operand(found.gain[s]))
-        return chain(applied(G, *pair, meaning=ahead(*pair)), terms, writer.value(ahead(*pair)))
+        return equalities(applied(G, *pair, meaning=ahead(*pair)), terms, writer.value(ahead(*pair)))
 
     if pairs and not is_level(found.gain):
         most, rule = "least" if writer.minimize else "largest", forms.ahead(Call(G, forms.next_s))
@@ -151,7 +147,7 @@ def improvement(writer: Writer, found: GainPolicy) -> list[Step]:
         steps.append(replace(writer.step(words, map(gain_line, pairs), len(pairs)), final=True))
         pairs = [(s, a) for s, a in pairs if ahead(s, a) == ahead(s, found.actions[s][0])]
     if pairs:
-        q = {pair: normal(action_value(mdp, *pair, found.relative)) for pair in pairs}
+        q = {pair: q_of(mdp, pair, found.relative) for pair in pairs}
         table = writer.about(H, found.relative, Q, q)
         words = ["Test each action by ", equation(forms.pair(Q), forms.backup(Call(H, forms.next_s))), ":"]
         step = writer.step(words, (action_line(table, pair, found.relative, q[pair]) for pair in pairs), len(pairs))

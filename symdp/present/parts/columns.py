@@ -1,21 +1,20 @@
-"""Several tables of values or of actions together: on the model's grid, side by side, or one after another."""
+"""Several tables of values or of actions together: side by side, or one after another."""
 
 from collections.abc import Callable, Sequence
 
 import sympy
 
 from symdp.analysis.result import Actions, Values
-from symdp.model.building.directions import DOWN, LEFT, RIGHT, UP, direction_of
-from symdp.model.labels import Action, LazyMap, State
+from symdp.model.labels import LazyMap, State
 from symdp.model.mdp import MDP
-from symdp.present.parts.common import counted, shown
-from symdp.present.parts.policies import acting, choosing
-from symdp.present.parts.quantities import with_rest
-from symdp.present.parts.values import equations, grid, laid_out
+from symdp.present.parts.abridging import shown, with_rest
+from symdp.present.parts.policies import acting, actions_cell, choosing
+from symdp.present.parts.symbols import BLANK
+from symdp.present.parts.values import equations
 from symdp.typeset.document.blocks import Block, Table, paragraph
 from symdp.typeset.document.style import Style
-from symdp.typeset.formula.from_sympy import decimal, formula
-from symdp.typeset.formula.names import Label, Listing
+from symdp.typeset.formula.from_sympy import decimal_or_formula
+from symdp.typeset.formula.names import Label
 from symdp.typeset.formula.nodes import Atom, Node
 from symdp.typeset.formula.printers import LATEX
 
@@ -24,19 +23,10 @@ _MOST_COLUMNS = 6
 _GAP = 14.0  # pt between columns
 
 
-def actions_cell(mdp: MDP, state: State, actions: Sequence[Action]) -> Node:
-    """Return the best actions. A state that has actions, but none that is the best throughout, has a question mark."""
-    return Listing(tuple(map(Label.of, actions))) if actions else Label("?" if mdp.actions[state] else "")
-
-
 def unsure(mdp: MDP, tables: Sequence[Actions], style: Style) -> list[Block]:
     """Say what a question mark means, if there is one."""
     found = any(mdp.actions[s] and not actions[s] for actions in tables for s in shown(mdp.states, style))
     return [paragraph("A question mark: no action is proved the best for all values of the symbols.")] if found else []
-
-
-def rounding(style: Style) -> str:
-    return "" if style.digits is None else f", to {counted(style.digits, 'decimal')}"
 
 
 def side_by_side(
@@ -60,49 +50,16 @@ def side_by_side(
         parts[-1].append(column)
         used += width
     if parts[1:] and len(kept) == len(states):
-        turned: list[list[Node]] = [[Label(""), *labels[1:]], *(column for part in parts for column in part[1:])]
+        turned: list[list[Node]] = [[BLANK, *labels[1:]], *(column for part in parts for column in part[1:])]
         if sum(max(map(LATEX.width, cells)) + _GAP for cells in zip(*turned, strict=True)) <= style.width:
             return [Table.of(turned[0], map(tuple, turned[1:]))]
     tables = [Table.of(rows[0], rows[1:]) for rows in (list(zip(*part, strict=True)) for part in parts)]
     return [*tables[:-1], *with_rest(tables[-1], len(states))] if tables else []
 
 
-def is_grid(mdp: MDP, style: Style) -> bool:
-    """Say whether the model has a grid that the style has room for, with no state that matters off it."""
-    return (
-        bool(mdp.cells)
-        and len(shown(mdp.states, style)) == len(mdp.states)
-        and set(acting(mdp)) <= set(mdp.cells or ())
-    )
-
-
-def on_grid(mdp: MDP, values: Values, style: Style) -> Table | None:
-    """Return the values on the model's grid, if they fit."""
-    if not is_grid(mdp, style):
-        return None
-    return next((block for block in grid(mdp, values, style) if isinstance(block, Table)), None)
-
-
-def arrows(mdp: MDP, actions: Actions) -> Table:
-    """Return the actions on the model's grid."""
-
-    ways = {action: direction_of(action) for state in choosing(mdp) for action in mdp.actions[state]}
-    known = {way: action for action, way in ways.items() if way}
-
-    def cell(state: State) -> Node:
-        if actions[state] and len(known) == len(ways) and set(actions[state]) <= ways.keys():
-            return Label(
-                "".join(way.arrow for way in (LEFT, UP, DOWN, RIGHT) if way in known and known[way] in actions[state])
-            )
-        return actions_cell(mdp, state, actions[state])
-
-    return laid_out(mdp, cell)
-
-
 def value_cell(value: sympy.Expr, discount: sympy.Expr, style: Style) -> Node:
     """Return the decimal if the style asks for one, and otherwise the exact value."""
-    near = decimal(value, style.digits)
-    return near.node if near else formula(value, discount)
+    return decimal_or_formula(value, style.digits, discount)
 
 
 def value_columns(mdp: MDP, tables: Sequence[tuple[Atom, Values]], style: Style) -> list[Block]:

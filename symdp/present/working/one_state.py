@@ -11,44 +11,22 @@ from symdp.analysis.backup import action_value, expectation
 from symdp.analysis.evaluation.values import Evaluation
 from symdp.analysis.optimality.optimal_values import Optimum
 from symdp.analysis.result import Values, is_formula
-from symdp.errors import LabelError, SymdpError
-from symdp.model.labels import Action, State, is_label, unknown
+from symdp.errors import SymdpError
+from symdp.model.labels import Action, State
 from symdp.model.question import Question
-from symdp.present.parts.common import Words, counted
-from symdp.present.parts.values import chain, stated
+from symdp.present.parts.conditions import caveats
+from symdp.present.parts.values import best_among, equalities
+from symdp.present.parts.words import Words, counted, named
 from symdp.present.working.decimals import Decimals, exact_decimal
-from symdp.present.working.derivation import Derivation, Step
-from symdp.present.working.writing import LINE, Choice, Writer, named
+from symdp.present.working.derivation import Derivation, Step, derivation_of
+from symdp.present.working.writing import LINE, Choice, Writer, checked_state, only
 from symdp.typeset.document.blocks import Equations, paragraph
 from symdp.typeset.formula.build import signed
-from symdp.typeset.formula.compound import Extremum, Relation
+from symdp.typeset.formula.compound import Relation
 from symdp.typeset.formula.from_sympy import decimal
 from symdp.typeset.formula.names import Label, applied, name
 from symdp.typeset.formula.nodes import Node, Number
 from symdp.typeset.formula.printers import LATEX
-
-
-def only(action: Action) -> Choice:
-    return {action: sympy.S.One}
-
-
-def action_line(writer: Writer, pair: tuple[State, Action], values: Values, result: sympy.Expr) -> Relation:
-    """Return q(s, a) = the backup of known values = result. The middle is left out where it is too long to help."""
-    state, action = pair
-    left, following = writer.q(*pair), writer.successors(state, [action])
-    if writer.brief or not all(is_formula(value) for value in (result, *(values[s] for s in following))):
-        return stated(left, result, writer.mdp.gamma)
-    middle = writer.backup(state, only(action), lambda s: writer.operand(values[s]))
-    return chain(left, *([middle] if LATEX.width(middle) <= 2 * LINE else []), writer.value(result))
-
-
-def checked_state(writer: Writer) -> State:
-    state = writer.options.state
-    if not is_label(state) or state not in writer.mdp.actions:
-        raise LabelError(unknown("state", state, writer.mdp.states))
-    if not writer.mdp.actions[state]:
-        raise SymdpError(f"state {state!r} is terminal, so it is worth 0 and has no backup")
-    return state
 
 
 def _places(value: sympy.Expr) -> int | None:
@@ -72,10 +50,8 @@ class _Table:
         if options.values is None:
             table = exact
             if options.decimals and options.digits is not None:
-                near = {
-                    s: value if exact_decimal(value) else decimal(value, options.digits) for s, value in exact.items()
-                }
-                table = {s: found.node.value if isinstance(found, tuple) else exact[s] for s, found in near.items()}
+                near = {s: decimal(value, options.digits) for s, value in exact.items() if not exact_decimal(value)}
+                table = exact | {s: found.node.value for s, found in near.items() if found}
         else:
             if not isinstance(options.values, Mapping):
                 raise SymdpError(f"values: expected a mapping from states to numbers, not {options.values!r:.80}")
@@ -123,26 +99,29 @@ class _Table:
             put = put.rewritten(lambda part: Decimals(None).line(part) if part == discount else None)
         known = [left, *([] if writer.brief else [writer.backup(state, choice, self.unknown)])]
         if self.places is None:
-            return chain(*known, *([put] if LATEX.width(put) <= 6 * LINE else []), total)
-        numbers = chain(put, total)
+            return equalities(*known, *([put] if LATEX.width(put) <= 6 * LINE else []), total)
+        numbers = equalities(put, total)
         return Relation((*known, *numbers.sides), (*("=" for _ in known[1:]), "~", *numbers.operators))
 
+    def updated(self, state: State, value: sympy.Expr) -> Node:
+        """Return the name of what the backup gives a state."""
+        return applied(name("V_new"), state, meaning=value) if self.foreign else self.writer.v(state)
+
+    def action_line(self, state: State, action: Action) -> Relation:
+        own = applied(name("Q"), state, action, meaning=self.backed_up(state, only(action)))
+        return self.line(own if self.foreign else self.writer.q(state, action), state, only(action))
+
     def steps(self) -> list[Step]:
-        lines = [
-            Relation(
-                (self.unknown(s), self.number(value)),
-                ("=" if self.places is None or not self.writer.mdp.actions[s] else "~",),
-            )
-            for s, value in self.values.items()
-        ]
+        def line(state: State, value: sympy.Expr) -> Relation:
+            exact = self.places is None or not self.writer.mdp.actions[state]
+            return Relation((self.unknown(state), self.number(value)), ("=" if exact else "~",))
+
+        lines = [line(state, value) for state, value in self.values.items()]
         words = "The states that can follow have the values"
-        if not self.true:
-            rounding = f"to {counted(self.places, 'decimal place')}" if self.places else "to whole numbers"
-            words = (
-                "Suppose that the states that can follow are given the values"
-                if self.foreign
-                else f"{words}, {rounding},"
-            )
+        if self.foreign:
+            words = "Suppose that the states that can follow are given the values"
+        elif not self.true:
+            words += f", to {counted(self.places, 'decimal place')}," if self.places else ", to whole numbers,"
         return [replace(self.writer.results([words], lines, len(lines), boxed=False), final=self.true)]
 
     def verdict(self, state: State, value: sympy.Expr) -> list[Step]:
@@ -153,67 +132,40 @@ class _Table:
         return [Step(paragraph("To the same accuracy, the exact solution has"), (line,), boxed=True)]
 
 
-def _derivation(
-    writer: Writer, result: Evaluation | Optimum, setting: Words, rule: Relation, steps: list[Step]
-) -> Derivation:
-    words = paragraph(*setting, " satisfy")
-    closing = tuple(writer.conditions(result.conditions))
-    title = "The backup of one state"
-    return Derivation(title, tuple(steps), result.conditions, opening=(words, Equations((rule,))), closing=closing)
-
-
-def _new(table: _Table, letter: str, value: sympy.Expr, *labels: object) -> Node:
-    return applied(name(letter), *labels, meaning=value)
-
-
-def _action_lines(table: _Table, state: State) -> list[Relation]:
-    writer = table.writer
-    return [
-        table.line(
-            _new(table, "Q", table.backed_up(state, only(a)), state, a) if table.foreign else writer.q(state, a),
-            state,
-            only(a),
-        )
-        for a in writer.mdp.actions[state]
-    ]
+def _derivation(result: Evaluation | Optimum, setting: Words, rule: Relation, steps: list[Step]) -> Derivation:
+    opening = paragraph(*setting, " satisfy"), Equations((rule,))
+    closing = caveats(result.conditions, (), result.mdp.gamma)
+    return derivation_of("The backup of one state", result.conditions, opening, steps, closing)
 
 
 def policy_backup(writer: Writer, result: Evaluation) -> Derivation:
     state = checked_state(writer)
     choice = result.policy[state]
     table = _Table.of(writer, result, writer.successors(state, None if writer.options.q else choice))
-    left = _new(table, "V_new", table.backed_up(state, choice), state) if table.foreign else writer.v(state)
-    steps = [
-        *table.steps(),
-        Step(
-            paragraph("Back them up to ", Label.of(state), ":", stage="the numbers"),
-            (table.line(left, state, choice),),
-            table.places is None,
-        ),
-    ]
+    line = table.line(table.updated(state, table.backed_up(state, choice)), state, choice)
+    words = paragraph("Back them up to ", Label.of(state), ":", stage="the numbers")
+    steps = [*table.steps(), Step(words, (line,), table.places is None)]
     if writer.options.q:
-        lines = _action_lines(table, state)
+        lines = [table.action_line(state, action) for action in writer.mdp.actions[state]]
         steps.append(writer.results(["For each action on its own:"], lines, len(lines), boxed=False))
     setting = ["The state values", *writer.setting(result.policy, result.at)]
-    return _derivation(writer, result, setting, writer.forms.bellman_v(), steps + table.verdict(state, result.v[state]))
+    return _derivation(result, setting, writer.forms.bellman_v(), steps + table.verdict(state, result.v[state]))
 
 
 def optimal_backup(writer: Writer, result: Optimum) -> Derivation:
     state = checked_state(writer)
     table, actions = _Table.of(writer, result, writer.successors(state)), writer.mdp.actions[state]
-    lines, q = _action_lines(table, state), {a: table.backed_up(state, only(a)) for a in actions}
+    lines = [table.action_line(state, action) for action in actions]
+    q = {a: table.backed_up(state, only(a)) for a in actions}
     best = list(result.actions[state])
     if not table.true:
         if any(value.free_symbols for value in q.values()):
             raise SymdpError(f"state {state!r}: to compare the actions on a table of values, give every symbol a value")
         side = -1 if result.minimize else 1
         best = [a for a in actions if all(side * sign(q[a] - other) >= 0 for other in q.values())]
-    left = _new(table, "V_new", q[best[0]], state) if table.foreign else writer.v(state)
+    left = table.updated(state, q[best[0]])
     options = tuple(map(table.number, dict.fromkeys(q.values())))
-    sides = [
-        *([Extremum("min" if result.minimize else "max", options)] if len(options) > 1 else []),
-        table.number(q[best[0]]),
-    ]
+    sides = [*([best_among(options, result.minimize)] if options[1:] else []), table.number(q[best[0]])]
     top = Relation((left, *sides), ("=" if table.places is None else "~", *("=" for _ in sides[1:])))
     basis = "The best" if table.true else "On these values the best"
     words: Words = [f"{basis} {'action is' if len(best) == 1 else 'actions are'} ", *named(best), ":"]
@@ -224,4 +176,4 @@ def optimal_backup(writer: Writer, result: Optimum) -> Derivation:
         *table.verdict(state, result.v[state]),
     ]
     setting = ["The optimal values", *writer.setting(None, result.at)]
-    return _derivation(writer, result, setting, writer.forms.optimal_v(minimize=result.minimize), steps)
+    return _derivation(result, setting, writer.forms.optimal_v(minimize=result.minimize), steps)
