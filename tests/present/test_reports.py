@@ -147,7 +147,7 @@ def test_a_large_model_is_abridged_in_a_notebook():
 
 def test_actions_are_not_laid_out_on_a_grid_that_is_large_and_nearly_empty():
     moves = [(s, a, t, 1, r) for s in "ab" for a, t, r in (("left", "a", 0), ("right", "b", 1))]
-    near, far = (MDP(moves, cells={"a": (0, 0), "b": (k, k)}, gamma="1/2") for k in (1, 10**6))
+    near, far = (MDP(moves, cells={"a": (0, 0), "b": (k, k)}, gamma="1/2") for k in (1, 300))
     for shown in (lambda mdp: finite_horizon(mdp, horizon=1), lambda mdp: derive(solve(mdp))):
         assert "→" in str(shown(near))
         assert re.search(r"b +right", str(shown(far)))
