@@ -6,13 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sympy import Rational
 
-from symdp import MDP, LimitError, UndecidedError, catalog, evaluate, is_optimal, regions, solve
+from symdp import MDP, LimitError, UndecidedError, catalog, evaluate, is_optimal, regions, solve, solve_over
 from symdp.algebra import limits
 from symdp.algebra.linear import solving
 from symdp.algebra.numbers import quotient
 from symdp.algebra.signs import recorder
 from symdp.analysis import tables
-from symdp.analysis.solver import improvement
+from symdp.analysis.solver import cells, improvement
 from tests.strategies import deterministic_policies, models, rank
 
 NINE_TENTHS = Rational(9, 10)
@@ -32,6 +32,25 @@ def test_a_long_corridor_takes_a_few_rounds(moves, monkeypatch):
     assert len(rounds) <= 5
 
 
+def test_a_long_corridor_takes_a_few_rounds_over_the_discount(monkeypatch):
+    rounds = []
+    monkeypatch.setattr(improvement, "solve_fixed_point", lambda *a: rounds.append(a) or solving.solve_fixed_point(*a))
+    result = solve_over(corridor(300, go=1, stay=0), "gamma", between="(0, 1)")
+    assert [piece.v[0] for piece in result.pieces] == [result.parameter**299]
+    assert len(rounds) <= 8
+
+
+@settings(max_examples=15)
+@given(models(actions=3, rewards=(-1, 0, 0, 1, 3)))
+def test_rounds_in_numbers_change_no_piece(mdp):
+    plain = solve_over(mdp, "gamma")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(improvement, "_FEWEST_TO_HASTEN", 0)
+        patch.setattr(cells, "FEWEST_STATES", 0)  # so that the first policy is a poor one
+        quick = solve_over(mdp, "gamma")
+    assert [(p.interval, p.actions, p.v) for p in quick.pieces] == [(p.interval, p.actions, p.v) for p in plain.pieces]
+
+
 def test_a_corridor_whose_values_would_not_fit_is_refused(monkeypatch):
     monkeypatch.setenv(limits.MEMORY_SETTING, "0.002")
     with pytest.raises(LimitError, match="use fewer states"):
@@ -43,7 +62,7 @@ def test_spreading_bounds_and_shared_rows_change_no_answer(mdp, discount):
     plain = solve(mdp, gamma=discount)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(improvement, "_ROUNDS_BEFORE_SPREADING", 0)
-        patch.setattr(improvement, "_FEWEST_TO_SPREAD", 0)
+        patch.setattr(improvement, "_FEWEST_TO_HASTEN", 0)
         patch.setattr(quotient, "_LONG_BITS", 0)
         patch.setattr(quotient, "_SHORT_BITS", 2)
         patch.setattr(tables, "_SHORTEST_ROW_SHARED", 0)

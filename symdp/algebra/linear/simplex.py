@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from symdp.algebra.linear.least_norm import Vector, inner
 from symdp.algebra.linear.solving import solve_linear
-from symdp.algebra.numbers.quotient import ONE, ZERO, Element, approximately, are_rational
+from symdp.algebra.numbers.quotient import ONE, ZERO, Element, are_rational, value_at
 from symdp.algebra.signs.recorder import SignRecorder
 
 _FEWEST_ROWS_TO_SUGGEST = 25
@@ -99,9 +99,9 @@ class Program:
 
         whole = np.zeros((len(basis), len(self._columns) + 1))
         for j, column in enumerate([*self._columns, dict(enumerate(self._right))]):
-            whole[list(column), j] = [approximately(entry, ()) for entry in column.values()]
+            whole[list(column), j] = [float(value_at(entry, ())) for entry in column.values()]
         tableau = np.linalg.solve(whole[:, basis], whole)
-        reduced = np.array([approximately(cost, ()) for cost in (*self._costs, ZERO)])
+        reduced = np.array([float(value_at(cost, ())) for cost in (*self._costs, ZERO)])
         reduced -= reduced[basis] @ tableau
         for _ in range(20 * len(basis)):
             k = int(tableau[:, -1].argmin())

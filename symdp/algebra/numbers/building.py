@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property, cmp_to_key
+from itertools import compress
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 import sympy
@@ -112,7 +113,7 @@ def _polynomial(monomials: Monomials, terms: WholeTerms) -> Expr:
         order = sorted(range(len(keys)), key=keys.__getitem__)
     else:
         coefficients, factors = terms, monomials.powers(len(terms))
-        order = [0, *sorted(range(1, len(terms)), key=terms.__getitem__)]
+        order = [0, *sorted(compress(range(1, len(terms)), terms[1:]), key=terms.__getitem__)]
         if 1 in terms or -1 in terms:
             order.sort(key=lambda k: _rank(coefficients[k], factors[k]))
     total: Expr = _internal.Add._from_args(tuple(_products(order, coefficients, factors)), True)

@@ -189,6 +189,5 @@ def short_bounds(numbers: Sequence[Rational]) -> tuple[list[Rational], list[Rati
     return below, above
 
 
-def approximately(element: Element, point: Sequence[Rational]) -> float:
-    """Return a float near an element's value at a point, for guesses only."""
-    return float(element.at(point) if isinstance(element, Quotient) else element)
+def value_at(element: Element, point: Sequence[Rational]) -> Rational:
+    return element.at(point) if isinstance(element, Quotient) else element

@@ -28,6 +28,7 @@ from symdp.model.mdp import MDP, Number, PolicyLike
 from symdp.model.policy import Policy
 from symdp.model.processes import MRP
 from symdp.model.question import At, Question, instantiate
+from symdp.model.validation import listed
 
 SECONDS = 20.0
 
@@ -216,7 +217,7 @@ def change_rewards(
     """
     deadline_after(seconds)
     policies = instantiate(mdp, *([policy] if policy is not None or isinstance(mdp, MRP) else [])).policies
-    validator = validator_for(mdp, [add, scale, potential, ranges.listed(assume), policies])
+    validator = validator_for(mdp, [add, scale, potential, listed(assume), policies])
     terms = {"add": validator.number(add, "add", "", ()), "scale": validator.number(scale, "scale", "", ())}
     heights = state_table(validator, mdp, potential, "potential")
     assumed = ranges.read_assumptions(validator, assume)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from symdp.algebra.collector import collector_paused
-from symdp.algebra.numbers.quotient import Rational, approximately
+from symdp.algebra.numbers.quotient import Rational, value_at
 from symdp.analysis.solver.improvement import Choice
 from symdp.analysis.tables import Tables
 
@@ -35,16 +35,16 @@ def _by_value_iteration(tables: Tables, point: Sequence[Rational]) -> Choice:
     at = [*point, theta.low] if theta else point
     pairs = [(i, action) for i, row in enumerate(tables.steps) for action in row]
     steps = [step for row in tables.steps for step in row.values()]
-    rewards = np.array([approximately(step.reward, at) for step in steps])
+    rewards = np.array([float(value_at(step.reward, at)) for step in steps])
     rows = {id(step.successors): step.successors for step in steps}  # steps may share their successors
     row_numbers = {key: k for k, key in enumerate(rows)}
     row_of_step = np.array([row_numbers[id(step.successors)] for step in steps])
     firsts = np.cumsum([0, *map(len, rows.values())])[:-1]
     targets = np.fromiter(chain.from_iterable(rows.values()), np.intp)
     chances = [p for row in rows.values() for p in row.values()]
-    floats = {key: approximately(p, at) for key, p in dict(zip(map(id, chances), chances, strict=True)).items()}
+    floats = {key: float(value_at(p, at)) for key, p in dict(zip(map(id, chances), chances, strict=True)).items()}
     weights = np.fromiter(map(floats.__getitem__, map(id, chances)), float)  # equal chances are mostly one object
-    weights *= min(approximately(tables.discount, at), _HIGHEST_DISCOUNT)
+    weights *= min(float(value_at(tables.discount, at)), _HIGHEST_DISCOUNT)
     deciding, starts = np.unique([i for i, _ in pairs], return_index=True)
     values, q = np.zeros(len(tables.steps)), rewards
     with np.errstate(all="ignore"):

@@ -11,6 +11,7 @@ from symdp.algebra.collector import collector_paused
 from symdp.algebra.limits import check_deadline
 from symdp.algebra.linear.cost import Meter
 from symdp.algebra.linear.solving import solve_fixed_point
+from symdp.algebra.numbers.field import Field
 from symdp.algebra.numbers.quotient import (
     ONE,
     ZERO,
@@ -20,6 +21,7 @@ from symdp.algebra.numbers.quotient import (
     are_rational,
     common_multiplier,
     short_bounds,
+    value_at,
 )
 from symdp.algebra.signs.recorder import SignRecorder
 from symdp.analysis.backup import backup
@@ -31,7 +33,7 @@ Options = Sequence[Mapping[Action, Step]]  # for each state, the actions to choo
 Choice = dict[int, Action]
 
 _ROUNDS_BEFORE_SPREADING = 3
-_FEWEST_TO_SPREAD = 40
+_FEWEST_TO_HASTEN = 40
 
 
 class Improved(NamedTuple):
@@ -65,12 +67,25 @@ def improve(options: Options, discount: Element, first: Choice, recorder: SignRe
         better = {i: best for i, row in enumerate(advantages) for best in _best(row, recorder)}
         if not better:
             break
-        if rounds >= _ROUNDS_BEFORE_SPREADING and len(options) >= _FEWEST_TO_SPREAD and not recorder.field.symbols:
-            better = gains.spread(options, better)
+        if len(options) >= _FEWEST_TO_HASTEN:
+            if not recorder.field.symbols and rounds >= _ROUNDS_BEFORE_SPREADING:
+                better = gains.spread(options, better)
+            elif recorder.rationals and discount != ONE:
+                better = _best_at(recorder.rationals, options, discount, choice | better)
         choice |= better
     for advantage in (advantage for row in advantages for advantage in row.values()):
         recorder.require(advantage, -1, 0)
     return Improved(choice, values, advantages)
+
+
+def _best_at(point: Sequence[Rational], options: Options, discount: Element, first: Choice) -> Choice:
+    """Return a policy that is optimal at a point. Rounds in numbers cost far less than rounds in formulas."""
+
+    def fixed(step: Step) -> Step:
+        return Step({j: value_at(p, point) for j, p in step.successors.items()}, value_at(step.reward, point), ())
+
+    in_numbers = [{action: fixed(step) for action, step in row.items()} for row in options]
+    return improve(in_numbers, value_at(discount, point), first, SignRecorder(Field([]))).choice
 
 
 def _expected(step: Step, values: Sequence[Element]) -> Element:
