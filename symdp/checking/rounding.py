@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import sympy
 from sympy import Expr
@@ -89,9 +90,13 @@ class Numeral:
             return None
         return replace(found, places=found.places - power)
 
-    @property
+    @cached_property
     def unit(self) -> Expr:
         return sympy.Rational(1, 10**self.places) if self.places > 0 else sympy.Integer(10**-self.places)
+
+    @cached_property
+    def half(self) -> Expr:
+        return self.unit / 2
 
     def rounds(self, written: Expr, number: Expr) -> bool:
         """Say whether this decimal is a number correctly rounded. An exact half may go either way.
@@ -99,7 +104,7 @@ class Numeral:
         One with no significant digit, or coarser than the number's leading digit, says nothing of it. A table to
         one decimal does print 0.051 as 0.1, so after the point the leading digit may be rounded up.
         """
-        if within(written, number, self.unit / 2):
+        if within(written, number, self.half):
             is_significant = written != 0 and (self.places > 0 or number_sign(number**2 - self.unit**2) >= 0)
             return number == written or is_significant
         if self.is_float:
@@ -109,9 +114,7 @@ class Numeral:
     def truncates(self, written: Expr, number: Expr) -> bool:
         side = number_sign(written)
         return (
-            side != 0
-            and within(written + side * self.unit / 2, number, self.unit / 2)
-            and number != written + side * self.unit
+            side != 0 and within(written + side * self.half, number, self.half) and number != written + side * self.unit
         )
 
 

@@ -51,7 +51,7 @@ class Quantity:
     def key(self) -> str:
         return self.names[0]
 
-    @property
+    @cached_property
     def letters(self) -> str:
         return self.signature.replace(",", "").replace("|", "")
 
@@ -148,7 +148,8 @@ def difference(given: Cases, right: Cases, scope: Scope) -> tuple[Point, Expr, E
             continue
         both = scope.where(here, there)
         point = both.point()
-        if point is not None and first not in LIMITS and second not in LIMITS:
+        are_fractions = first.is_Rational and second.is_Rational  # and they are not equal
+        if point is not None and not are_fractions and first not in LIMITS and second not in LIMITS:
             _require_comparable(first, second, point)
             point = both.nonzero(first - second)
         if point is not None:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -188,6 +189,14 @@ def partners(tokens: list[Token]) -> dict[int, int]:
         elif token.kind in CLOSERS and waiting:
             found[waiting.pop()] = k
     return found
+
+
+def outermost(tokens: list[Token]) -> Iterator[tuple[Token, Token]]:
+    """Yield the first and the last token of each thing that no bracket encloses."""
+    closing, k = partners(tokens), 0
+    while k < len(tokens):
+        yield tokens[k], tokens[closing.get(k, k)]
+        k = closing.get(k, k) + 1
 
 
 def why_unexpected(piece: str) -> str:

@@ -18,7 +18,7 @@ from symdp.checking.slips.diagnosis import guarded
 from symdp.checking.slips.mistakes import named
 from symdp.checking.terms import OPTIMAL, Quantity, Term, Truth, difference
 from symdp.checking.verdict import CORRECT, Verdict, Words
-from symdp.errors import LimitError, UndecidedError
+from symdp.errors import LimitError, ReadError, UndecidedError
 from symdp.syntax.spans import Span
 from symdp.typeset.formula.build import add, coefficient, times
 from symdp.typeset.formula.compound import Extremum, equation
@@ -47,7 +47,10 @@ def are_equal(formulas: Meaning, left: Expr, right: Expr, scope: Scope) -> bool:
 @lru_cache(maxsize=256)
 def _probed(side: Expr, unknowns: tuple[Expr, ...], point: tuple[tuple[Expr, Expr], ...]) -> tuple[Expr, ...]:
     tables = ({x: sympy.Integer(3 + (k + 2) ** power) for k, x in enumerate(unknowns)} for power in (2, 3))
-    return tuple(side.xreplace(dict(point) | table) for table in tables)
+    try:
+        return tuple(put(side, dict(point) | table) for table in tables)
+    except ReadError:  # a pole
+        return sympy.nan, sympy.nan
 
 
 def _differ(mine: Truth, theirs: Truth, scope: Scope) -> bool:
@@ -175,7 +178,7 @@ class Equation:
         """Say whether two sides are out of proportion at two points, which is quick to see."""
         unknowns = tuple(self.unknowns.values())
         point = self.setting.first_guess(scope)
-        if point is None or given.has(sympy.Max, sympy.Min) or model.has(sympy.Max, sympy.Min):
+        if point is None:
             return False
         (a, b), (c, d) = (_probed(side, unknowns, tuple(point.items())) for side in (given, model))
         return all(x.is_Rational for x in (a, b, c, d)) and a * d != b * c

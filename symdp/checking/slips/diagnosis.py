@@ -97,7 +97,7 @@ def _gives(slip: Candidate | None, answer: Answer, scope: Scope, *, exactly: boo
     try:
         truth = slip.truth()
         if truth.value.is_Rational and answer.value.is_Rational and not truth.conditions.free_symbols:
-            return answer.value == truth.value or (not exactly and answer.rounds(truth.value))
+            return answer.rounds(truth.value) if answer.numeral and not exactly else answer.value == truth.value
         if not truth.value.free_symbols | truth.conditions.free_symbols <= set(scope.domain.symbols):
             return False  # another policy may have symbols of its own
         return (answer.equals if exactly else answer.fits)(truth, scope.where(truth.conditions))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import sympy
@@ -153,7 +153,10 @@ def _slips(setting: Setting, term: Term) -> Iterator[Candidate]:
         iterate, is_symbolic = ITERATE[term.quantity.key], bool(setting.mdp.symbols)
         for k in (k for k in _SWEEPS if k <= _MOST_SYMBOLIC_SWEEPS or not is_symbolic):
             sweep = Term(iterate, term.whose, k, term.labels)
-            more, reach = f", the value after {k} sweeps from 0, not the limit", partial(_error, setting, term.whose, k)
+            more, reach = (
+                f", the value after {k} sweeps from 0, not the limit",
+                cache(partial(_error, setting, term.whose, k)),
+            )
             yield Candidate(("iterate", k), "iterate", partial(setting.truth, sweep), more, sweep, reach)
         for places in _PLACES:
             yield slip("rounded_too_early", _backup, 1, None, True, places)._replace(
@@ -171,7 +174,7 @@ def _error(setting: Setting, whose: str | None, sweeps: int) -> Fraction | None:
         return Fraction(gamma.p, gamma.q), max(Fraction(abs(x.p), x.q) for x in values)
 
     found = setting.once(("sizes", whose), sizes) if len(setting.mdp.states) <= _MOST_OTHER_STATES else None
-    return found and setting.once(("error", whose, sweeps), lambda: found[0] ** sweeps * found[1])
+    return found and found[0] ** sweeps * found[1]
 
 
 def _negated(setting: Setting, term: Term) -> Truth:

@@ -4,12 +4,11 @@ Their entries may be any text, so they are cut at tokens and kept as spans.
 """
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from symdp.syntax.claims.text.classifying import gap
 from symdp.syntax.spans import Span
-from symdp.syntax.tokens import Token, partners, tokenize
+from symdp.syntax.tokens import Token, outermost, tokenize
 
 RULE = re.compile(r"[\s|+:]*(?:-{2,}[\s|+:]*)+")
 _TRANSPOSED = re.compile(r"(?<=[)\]}])\s*(?:\^\s*\{?\s*(?:T|\\top|\\intercal)\s*\}?|ᵀ|\.T)\Z")
@@ -26,15 +25,6 @@ class Table(NamedTuple):
     rows: list[list[Span]]
 
 
-def _outer(span: Span) -> Iterator[tuple[Token, Token]]:
-    """Yield the first and the last token of each thing that no bracket encloses."""
-    tokens = tokenize(span)
-    closing, k = partners(tokens), 0
-    while k < len(tokens):
-        yield tokens[k], tokens[closing.get(k, k)]
-        k = closing.get(k, k) + 1
-
-
 def split(span: Span, *marks: str) -> list[Span]:
     """Cut a span at these tokens, and at these kinds of white space, outside brackets. Empty parts are kept."""
     spaces = [mark for mark in marks if mark.isspace()]
@@ -44,7 +34,7 @@ def split(span: Span, *marks: str) -> list[Span]:
         parts.append(span.cut(run[0].start, run[-1].end) if run else span.cut(place, place))
         run.clear()
 
-    for first, last in _outer(span):
+    for first, last in outermost(tokenize(span)):
         is_mark = (first.kind == "row" and "row" in marks) or (first.kind != "sub" and first.value in marks)
         if is_mark or (run and any(space in gap(span, run[-1], first) for space in spaces)):
             cut(first.start)
@@ -60,7 +50,7 @@ def items(span: Span, *marks: str) -> list[Span]:
 
 def inside(span: Span) -> tuple[str, Span]:
     """Return the kind of the bracket that encloses all of a span, or "" if none does, and what it holds."""
-    outer = list(_outer(span))
+    outer = list(outermost(tokenize(span)))
     if len(outer) != 1 or outer[0][0] == outer[0][1]:
         return "", span
     ((first, last),) = outer
@@ -82,14 +72,16 @@ def read_table(span: Span, of_sets: bool = False) -> Table:
 
 
 def is_keyed(span: Span) -> bool:
-    return any(first.value in _KEYS for first, _ in _outer(span))
+    return any(first.value in _KEYS for first, _ in outermost(tokenize(span)))
 
 
 def pairs(span: Span) -> list[tuple[Span, Span]]:
     found = []
     for item in items(span, *_ITEMS):
         item = item.part(item.start + 2) if item.text[:2] == "- " else item
-        mark = next((first for first, _ in _outer(item) if first.value in _KEYS or first.kind == "≈"), None)
+        mark = next(
+            (first for first, _ in outermost(tokenize(item)) if first.value in _KEYS or first.kind == "≈"), None
+        )
         if mark is None:
             raise item.error("expected a key and a colon, as in {high: 1, low: 2}; put brackets around a list")
         found.append((item.part(stop=mark.start), item.part(mark.start if mark.kind == "≈" else mark.end)))

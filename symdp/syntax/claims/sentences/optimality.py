@@ -24,6 +24,7 @@ from symdp.syntax.claims.words import (
     VERBS,
 )
 from symdp.syntax.spans import Span
+from symdp.syntax.tokens import outermost
 from symdp.syntax.tree import Node, Reference
 
 SEPARATORS = (",", "and", "break")
@@ -45,8 +46,8 @@ class OptimalityParser(FormulaParser):
 
     @cached_property
     def may_compare(self) -> bool:
-        """Whether the text has a word or an order in it. Most of a class's answers have neither."""
-        return any(token.kind in ("word", "unknown", "<", "<=", ">", ">=") for token in self.tokens)
+        """Whether the text has a word or an order outside its brackets. Most of a class's answers have neither."""
+        return any(first.kind in ("word", "unknown", "<", "<=", ">", ">=") for first, _ in outermost(self.tokens))
 
     def skip(self, words: Container[str]) -> list[str]:
         """Take any of these words, but not one that is the name of an action or a policy."""
