@@ -111,7 +111,7 @@ class Answering(Solution):
 
     def _equations(self, statement: Statement) -> Iterator[Verdict]:
         chain, asked = statement.claim, self.context.asked
-        if not isinstance(chain, Chain) or statement.denied or asked is None:
+        if not isinstance(chain, Chain) or not chain.relations or statement.denied or asked is None:
             return
         if not self._subjects(statement, chain.operands) and (
             isinstance(chain.operands[0], Reference) or not names_quantities(chain)

@@ -122,6 +122,8 @@ class Solution:
         chosen: dict[tuple[Node, ...], list[tuple[Context, Choice]]] = defaultdict(list)
         whose = None
         for statement in self.statements:
+            if isinstance(statement.claim, Chain) and not statement.claim.relations:
+                continue  # x = 1/2 was neither used nor taken for the answer
             context = self.context_for(statement, whose, rules_for(statement) if rules_for else self.context.rules)
             worked, choices = judge_statement(context, statement)
             judged.append(worked)

@@ -6,8 +6,8 @@ from typing import Any
 import sympy
 
 from symdp.checking.verdict import Verdict, text_of
-from symdp.present.parts.common import omitted, shown
-from symdp.present.parts.numbers import point_data
+from symdp.present.parts.abridging import omitted, shown
+from symdp.present.parts.data import point_data
 from symdp.typeset.display import data, report
 from symdp.typeset.document.blocks import Block, Report, Table, paragraph
 from symdp.typeset.document.style import Style
@@ -44,7 +44,7 @@ def _report(verdict: Verdict, style: Style) -> Report:
         for line in kept
     ]
     cells = ((leaf.understood, leaf.status, leaf.slip or "", text_of(leaf._reasons)) for leaf in _leaves(verdict))
-    table = Table(tuple(map(Label, _COLUMNS)), tuple(tuple(map(Label, row)) for row in cells))
+    table = Table.of(_COLUMNS, (map(Label, row) for row in cells))
     return Report((*blocks, *omitted(len(lines), len(kept), "verdict")), table)
 
 

@@ -11,7 +11,7 @@ from sympy import Expr
 from symdp.algebra.signs.equality import number_sign
 from symdp.checking.verdict import Verdict
 from symdp.errors import SymdpError
-from symdp.present.parts.common import counted
+from symdp.present.parts.words import counted
 from symdp.syntax import tree
 from symdp.syntax.numbers import Number, exact
 
@@ -116,6 +116,10 @@ class Numeral:
         return (
             side != 0 and within(written + side * self.half, number, self.half) and number != written + side * self.unit
         )
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, sympy.Expr) and not value.free_symbols and bool(value.is_finite)
 
 
 def within(first: Expr, second: Expr, margin: Expr) -> bool:

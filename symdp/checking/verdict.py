@@ -149,7 +149,7 @@ def value_words(value: sympy.Expr, places: int = 0) -> Words:
     """Return a value and, if it is a number that is not whole, a decimal with more than ``places`` places."""
     near = None if value.is_Integer else decimal(value, min(max(_DECIMALS_SHOWN, places + 2), 50))
     if value.is_Rational and value.p.bit_length() + value.q.bit_length() > _MOST_BITS_SHOWN:
-        return ("about ", near[0]) if near else ("a number too long to show",)
-    if near and near[1]:
-        near = next(found for shorter in range(51) if (found := decimal(value, shorter)) and found[1])
-    return (formula(value),) if near is None else (formula(value), " = " if near[1] else " ≈ ", near[0])
+        return ("about ", near.node) if near else ("a number too long to show",)
+    if near and near.exact:
+        near = next(found for shorter in range(51) if (found := decimal(value, shorter)) and found.exact)
+    return (formula(value),) if near is None else (formula(value), " = " if near.exact else " ≈ ", near.node)

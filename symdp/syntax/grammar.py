@@ -117,8 +117,9 @@ class Parser(ArithmeticParser):
         sides = [self.sum()]
         if self.take("in"):
             return self.joined("in", [*sides, self.interval()])
-        relations = []
-        while relation := self.relation():
+        relations: list[str] = []
+        # A verb after a relation is the sentence's: "which for γ = 0.9 is 10"
+        while not (relations and self.next.kind == "word") and (relation := self.relation()):
             relations.append(relation)
             sides.append(self.sum())
         if not relations:

@@ -9,6 +9,7 @@ import sympy
 from symdp.analysis.evaluation.values import Evaluation
 from symdp.analysis.optimality.optimal_values import Optimum, solve
 from symdp.analysis.optimality.over_parameter import solve_over
+from symdp.analysis.result import payoff
 from symdp.analysis.returns.discounted import returns
 from symdp.analysis.returns.sampling import sample
 from symdp.checking.setting import rests
@@ -17,17 +18,17 @@ from symdp.model.labels import State
 from symdp.model.mdp import MDP
 from symdp.model.processes import MRP
 from symdp.model.question import minimizes
-from symdp.present.figures.words import letter
-from symdp.present.parts.common import GAMMA, Words, listed, payoff
+from symdp.present.parts.symbols import GAMMA, Q_PI, V_PI, V_STAR, letter
+from symdp.present.parts.words import Words, listed
 from symdp.present.working.derivation import Derivation
 from symdp.teaching.handouts.wording import MOST_ROWS, dynamics, endings, figure, policy_words
 from symdp.teaching.nice_numbers import shuffled
-from symdp.typeset.document.blocks import Block, Paragraph, Table, paragraph
+from symdp.typeset.document.blocks import Block, Paragraph, Table, paragraph, plain_text
 from symdp.typeset.formula.compound import equation
-from symdp.typeset.formula.from_sympy import decimal, formula
+from symdp.typeset.formula.from_sympy import decimal_or_formula, formula
 from symdp.typeset.formula.names import Call, Label, Listing, applied, name, subscripted
 from symdp.typeset.formula.nodes import Node
-from symdp.typeset.formula.printers import ASCII, UNICODE
+from symdp.typeset.formula.printers import ASCII
 
 Deriver = Callable[..., Derivation]
 
@@ -36,8 +37,6 @@ _MOST_UNKNOWNS_OVER_GAMMA = 3
 _MOST_DIGITS = 8
 _STEPS = 4
 _EPISODES_TRIED = 12
-
-_V_PI, _V_STAR, _Q_PI = subscripted("v", "pi"), subscripted("v", "*"), subscripted("q", "pi")
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,7 +49,7 @@ class Problem:
 
     @property
     def question(self) -> str:
-        return "".join(part if isinstance(part, str) else UNICODE.write(part) for part in self.words.parts)
+        return plain_text(self.words.parts)
 
     def __repr__(self) -> str:
         return f"<Problem: {self.question}>"
@@ -95,15 +94,15 @@ def problems(evaluation: Evaluation, over_gamma: MDP | None, derive: Deriver, ch
         if _choosing(mdp):
             yield from _backup(solve(mdp), derive, chance)
         return
-    words = paragraph("Write the Bellman equation for ", Call(_V_PI, name("s")), " in each state, and solve them.")
+    words = paragraph("Write the Bellman equation for ", Call(V_PI, name("s")), " in each state, and solve them.")
     yield Problem(words, derive(evaluation, table=False))
     if not _choosing(mdp):
         return
     state = shuffled(_choosing(mdp), chance)[0]
-    q = Call(_Q_PI, Listing((Label.of(state), name("a"))))
-    words = paragraph("Check ", applied(_V_PI, state), " by one backup, and find ", q, " for each action.")
+    q = Call(Q_PI, Listing((Label.of(state), name("a"))))
+    words = paragraph("Check ", applied(V_PI, state), " by one backup, and find ", q, " for each action.")
     yield Problem(words, derive(evaluation, state=state, q=True, table=False))
-    words = paragraph("Find ", _V_STAR, " and every optimal action, and check them in the Bellman optimality equation.")
+    words = paragraph("Find ", V_STAR, " and every optimal action, and check them in the Bellman optimality equation.")
     yield Problem(words, derive(solve(mdp), table=False))
     if over_gamma is not None and len(unknown_states(mdp)) <= _MOST_UNKNOWNS_OVER_GAMMA:
         words = paragraph("Now let ", GAMMA, " vary. For which of its values is each action optimal?")
@@ -128,14 +127,14 @@ def _return(evaluation: Evaluation, derive: Deriver, chance: Random) -> Problem:
         ]
     words: Words = ["An episode goes ", *listed(steps, ", "), "."]
     if episode.states[-1] in unknown_states(mdp):
-        words.append(f" Suppose that every later {payoff(mdp)} is 0.")
+        words.append(f" Suppose that every later {payoff(minimizes(mdp))} is 0.")
     words += [" Find the return ", subscripted("G", "t"), " at each time."]
     return Problem(paragraph(*words), derive(returns(episode.rewards, gamma=mdp.gamma)))
 
 
 def _backup(result: Evaluation | Optimum, derive: Deriver, chance: Random) -> Iterator[Problem]:
     """Yield Exercise 3.14 for some state whose successors have finite values, if there is one."""
-    mdp, head = result.mdp, _V_STAR if isinstance(result, Optimum) else _V_PI
+    mdp, head = result.mdp, V_STAR if isinstance(result, Optimum) else V_PI
     rows: dict[State, list[Transition]] = {state: [] for state in unknown_states(mdp)}
     for row in mdp.transitions:
         if row.state in rows and (isinstance(result, Optimum) or row.action in result.policy[row.state]):
@@ -151,7 +150,10 @@ def _backup(result: Evaluation | Optimum, derive: Deriver, chance: Random) -> It
         return
     state = max(shuffled(usable, chance), key=fitness)
     values, cells = _rounded({row.next_state: result.v[row.next_state] for row in rows[state]})
-    header = (*map(Label, ("action", "next state", "probability", payoff(mdp))), Call(head, Label("next state")))
+    header = (
+        *map(Label, ("action", "next state", "probability", payoff(minimizes(mdp)))),
+        Call(head, Label("next state")),
+    )
     body = (
         (Label.of(action), Label.of(after), formula(p), formula(reward), cells[after])
         for _, action, after, p, reward in rows[state]
@@ -173,5 +175,5 @@ def _rounded(exact: dict[State, sympy.Expr]) -> tuple[dict[State, sympy.Expr], d
     """Return the values with enough decimals to show about two figures, as numbers and as they are written."""
     largest = max(map(abs, exact.values()))
     digits = next((k for k in range(1, _MOST_DIGITS) if not 0 < largest * 10**k < 50), _MOST_DIGITS)
-    cells = {state: (decimal(value, digits) or [formula(value)])[0] for state, value in exact.items()}
+    cells = {state: decimal_or_formula(value, digits) for state, value in exact.items()}
     return {state: sympy.Rational(ASCII.write(cell)) for state, cell in cells.items()}, cells

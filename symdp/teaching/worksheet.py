@@ -21,7 +21,7 @@ from symdp.model.policy import Policy
 from symdp.model.processes import MarkovChain
 from symdp.model.question import At, Question, instantiate
 from symdp.model.validation import name_of
-from symdp.present.parts.common import counted, listed, settings
+from symdp.present.parts.words import counted, listed, settings
 from symdp.present.working.derivation import Detail, derive
 from symdp.present.working.notation import Notation, notation_of
 from symdp.present.working.restyle import Restyler

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from symdp import ReadError, SymdpError, catalog, check
+from symdp import MDP, ReadError, SymdpError, catalog, check
 from symdp.checking.claims import judge_claim
 from symdp.checking.rounding import Rules
 from symdp.checking.subjects import setting_for
@@ -152,3 +152,24 @@ def test_checks_follow_the_objective():
 
 def test_a_long_value_is_given_as_a_decimal():
     assert len(check(GRID, "v_300(r0c0) = 1", policy="uniform", gamma="0.9").explanation) < 100
+
+
+@pytest.mark.parametrize(
+    ("claim", "status"),
+    [
+        ("v(c) = 0.675, which rounds to 0.7", "exact"),
+        ("v(c) = 0.675, which rounds to 0.6", "wrong"),
+        ("v(c) = 0.675, which is 1 to the nearest whole number", "exact"),
+        ("v(c) ≈ 1", "wrong"),
+        ("v(s) = 0.675, which rounds to 0.7", "exact"),
+    ],
+)
+def test_a_right_value_may_be_rounded_further_also_beside_an_infinite_one(claim, status):
+    rows = [("c", "go", "end", 1, "0.675"), ("c", "stray", "loop", 1, 0), ("loop", "go", "loop", 1, -1)]
+    assert check(MDP(rows, terminal=["end"], gamma=1), claim.replace("v(", "v_*(")).status == status
+
+
+def test_a_name_that_nothing_uses_is_not_the_answer():
+    assert check(LEFT_RIGHT, "v_*(top)", answer="x = 1.8\nv(top) = 9.47", gamma="0.9").status == "rounded"
+    with pytest.raises(ReadError, match="not the equation"):
+        check(LEFT_RIGHT, "equation v_left(top)", answer="x = 1 + γ v(l)")

@@ -21,8 +21,8 @@ from symdp.checking.verdict import Verdict, Words, joined, together
 from symdp.errors import LabelError
 from symdp.model.building.directions import BY_ARROW
 from symdp.model.labels import Action, State
-from symdp.present.parts.common import counted, listed
 from symdp.present.parts.policies import choosing
+from symdp.present.parts.words import counted, listed
 from symdp.syntax.claims import lists
 from symdp.syntax.claims.nodes import Listed, Optimal, Preference
 from symdp.syntax.claims.words import BEFORE_A_CHOICE

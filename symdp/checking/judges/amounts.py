@@ -16,7 +16,7 @@ from symdp.checking.terms import OPTIMAL, Term, Truth, difference
 from symdp.checking.verdict import CORRECT, Verdict
 from symdp.errors import UndecidedError
 from symdp.model.labels import LabelMap
-from symdp.present.parts.numbers import point_words
+from symdp.present.parts.words import point_words
 from symdp.typeset.formula.from_sympy import formula
 
 _ONLY_AT_AN_EDGE = "this applies only where the closed form fails; check it with the parameters set to numbers"

@@ -26,7 +26,7 @@ from symdp.checking.judges.equations import Equation
 from symdp.checking.judges.identities.judge import is_identity, judge_identity
 from symdp.checking.judges.sides import Side, read_sides
 from symdp.checking.judges.values import Answer, judge_value
-from symdp.checking.rounding import Numeral, Rules, within
+from symdp.checking.rounding import Numeral, Rules, is_number, rounding, within
 from symdp.checking.slips.carried import FOLLOWS, is_carried, remember
 from symdp.checking.slips.diagnosis import diagnosed
 from symdp.checking.slips.mistakes import from_rounded_values, named
@@ -91,7 +91,8 @@ def _for_one_state(context: Context, chain: Chain) -> Worked | None:
     def neighbours_named(state: State) -> int:
         """Count the next states whose values the working has in it."""
         following = {s for action in mdp.actions[state] for _, s, _ in mdp.outcomes(state, action)}
-        return sum(any(numeral.rounds(written, abs(value(s))) for written, numeral in numerals) for s in following)
+        sizes = [abs(value(s)) for s in following if is_number(value(s))]
+        return sum(any(numeral.rounds(written, size) for written, numeral in numerals) for size in sizes)
 
     counts = {s: neighbours_named(s) for s in acting(mdp) if value(s).is_Rational and number.is_Rational}
     most = max(counts.values(), default=0)
@@ -185,17 +186,25 @@ class _ChainJudge:
 
     def as_working(self, subject: Side, sides: list[Side], strictly: list[Verdict]) -> list[Verdict]:
         """Judge again. In 180/19 ≈ 9.47 one value must meet the rules, and the others need only be rounded rightly."""
-        rules = self.context.rules
+        rules, verdicts = self.context.rules, list(strictly)
         values = [k for k, side in enumerate(sides) if side.answer]
-        meets_rules, verdicts = any(strictly[k] for k in values), list(strictly)
-        for k in values if meets_rules else ():
-            verdicts[k] = verdicts[k] or self.against(
-                subject, sides[k], Rules(tolerance=rules.tolerance, relative=rules.relative)
-            )
+        right = [k for k in values if strictly[k]]
+        for k in values if right else ():
+            verdicts[k] = verdicts[k] or self.beside_a_right_value(subject, sides[k], is_before=k < right[-1])
         verdicts = list(self.with_roundings(subject, sides, verdicts))
-        if values and rules.are_strict and not meets_rules:
+        if values and rules.are_strict and not right:
             verdicts[values[-1]] = strictly[values[-1]]
         return verdicts
+
+    def beside_a_right_value(self, subject: Side, side: Side, *, is_before: bool) -> Verdict:
+        """Judge a number that is not the answer. It may be as coarse as in 0.675 ≈ 1, or be working towards it."""
+        rules, numeral = self.context.rules, side.answer.numeral if side.answer else None
+        verdict = self.against(subject, side, Rules(tolerance=rules.tolerance, relative=rules.relative))
+        if verdict or not numeral or not isinstance(right := verdict.right, Expr) or not is_number(right):
+            return verdict
+        if within(side.value, right, numeral.half):
+            return rounding(_from_rounded(right), numeral.places, Rules())
+        return _from_rounded(right) if is_before and self.is_rounded_backup(subject, side, right) else verdict
 
     def against(self, subject: Side, side: Side, rules: Rules) -> Verdict:
         """Judge one side against the subject, with every number taken as it is written."""
@@ -235,8 +244,7 @@ class _ChainJudge:
                 fits = bool(mine and ((target and mine.meets(target)) or (before and before.written == mine.written)))
                 fits = fits or (not verdict and self.is_rounded_backup(subject, side, right))
             if not verdict and fits:
-                disclosure = ("The exact value is ", *value_words(right), ".")
-                verdict = Verdict("rounded", ("Right for the rounded values that it uses.",), disclosure, right)
+                verdict = _from_rounded(right)
                 self.context.memory.reached += [mine.around(target)] if mine and target else []
             before = mine if verdict else None
             yield verdict
@@ -251,6 +259,11 @@ class _ChainJudge:
         return diagnosed(
             verdict, self.setting, subject.term or self.setting.truth(None), side.answer, self.context.claimed
         )
+
+
+def _from_rounded(right: Expr) -> Verdict:
+    disclosure = ("The exact value is ", *value_words(right), ".")
+    return Verdict("rounded", ("Right for the rounded values that it uses.",), disclosure, right)
 
 
 def _rounding_of(answer: Answer, before: Interval | None, subject: Interval | None) -> Interval | None:

@@ -19,8 +19,7 @@ from symdp.checking.setting import Setting
 from symdp.checking.terms import OPTIMAL, Term
 from symdp.checking.verdict import CORRECT, Verdict, Words, together
 from symdp.model.labels import Action, LabelMap
-from symdp.present.parts.common import listed
-from symdp.present.parts.numbers import point_words
+from symdp.present.parts.words import listed, point_words
 from symdp.syntax.spans import Span
 from symdp.syntax.tree import Number, parts_of
 from symdp.typeset.formula.from_sympy import formula

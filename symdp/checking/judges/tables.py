@@ -16,7 +16,7 @@ from symdp.checking.verdict import Echo, Verdict, together
 from symdp.errors import SymdpError
 from symdp.model.building.directions import BY_ARROW
 from symdp.model.labels import State
-from symdp.present.parts.common import counted
+from symdp.present.parts.words import counted
 from symdp.syntax.claims import lists
 from symdp.syntax.spans import Span
 from symdp.syntax.tree import Argument, names_quantities

@@ -18,7 +18,7 @@ from symdp.checking.rounding import Numeral, Rules, rounding, within
 from symdp.checking.terms import Truth, difference
 from symdp.checking.verdict import CORRECT, Verdict, Words, value_words
 from symdp.model.labels import LabelMap
-from symdp.present.parts.numbers import point_words
+from symdp.present.parts.words import point_words
 from symdp.syntax import tree
 from symdp.syntax.spans import Span
 from symdp.typeset.formula.from_sympy import decimal, formula
@@ -62,7 +62,7 @@ class Answer(NamedTuple):
         if not is_short(self.value, self.span):
             return Label(self.span.quoted())
         written = decimal(self.value, self.places) if self.numeral and 0 <= self.places <= _MOST_PLACES_ECHOED else None
-        return written[0] if written else self.value
+        return written.node if written else self.value
 
 
 def is_short(value: Expr, span: Span) -> bool:

@@ -148,7 +148,7 @@ class _Reader(ProseReader):
                 return self.answer(about)
             is_heading = (
                 after.kind == ":"
-                or (first.value == "Q" and len(tokens) in (1, 2))
+                or (first.value == "Q" and not tokens[2:])
                 or all(token.kind == "unknown" for token in tokens)
             )
             if (is_result or not self.words) and not is_heading and (numeric or before.kind in ("break", "end")):

@@ -83,6 +83,8 @@ PREFERENCES = _phrases(
 DENIALS = _phrases({"that": "not true that, not the case that, false that, untrue that, wrong that, incorrect that"})
 REJECTIONS = _phrases({"is": "is false, is wrong, is incorrect, is untrue, is not true, is not correct, does not hold"})
 
+ROUNDING = _phrases({"about": "rounds to, rounds off to"})
+
 ABOUT = _words("about approximately approx roughly around")
 # What may follow maths with only a space between. Any other word might be a mistyped factor.
 JOINING = _words(

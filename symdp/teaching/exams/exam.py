@@ -10,7 +10,7 @@ from symdp.algebra.collector import collector_paused
 from symdp.errors import LimitError, SymdpError
 from symdp.formats.disk import expanded
 from symdp.formats.files.document import Entries, Items
-from symdp.present.parts.common import counted
+from symdp.present.parts.words import counted
 from symdp.teaching.exams.entries import count
 from symdp.teaching.exams.plan import Plan
 from symdp.teaching.exams.reading import read_plan

@@ -13,13 +13,13 @@ from symdp.model.validation import name_of
 from symdp.present.documents.prose import prose
 from symdp.present.working.decimals import exact_decimal
 from symdp.syntax.reader import read_expression
-from symdp.typeset.document.blocks import Block, Equations, Heading, Paragraph
+from symdp.typeset.document.blocks import Block, Equations, Heading, Paragraph, plain_text
 from symdp.typeset.formula import glyphs
 from symdp.typeset.formula.build import signed
 from symdp.typeset.formula.from_sympy import formula
 from symdp.typeset.formula.names import Source
 from symdp.typeset.formula.nodes import Node
-from symdp.typeset.formula.printers import LATEX, UNICODE
+from symdp.typeset.formula.printers import LATEX
 
 # Braces after a command, _ or ^ are LaTeX's own, as in \frac{p}{2}; \frac{{p}}{2} has the number
 _FIELD = re.compile(
@@ -119,7 +119,7 @@ def _filled(block: Block, lookup: Callable[[str], tuple[Node, str]]) -> Block:
     assert isinstance(block, Heading | Paragraph)
     words = tuple(each for part in block.parts for each in parts(part))
     if isinstance(block, Heading):
-        return Heading("".join(w if isinstance(w, str) else UNICODE.write(w) for w in words), parts=words)
+        return Heading(plain_text(words), parts=words)
     return replace(block, parts=words)
 
 

@@ -13,7 +13,7 @@ from symdp.algebra.numbers.printing import rounded
 from symdp.checking.asking import Kind, Question
 from symdp.checking.judges.choices import best_where
 from symdp.checking.judges.thresholds import breakpoints
-from symdp.checking.rounding import within
+from symdp.checking.rounding import is_number, within
 from symdp.checking.setting import Setting
 from symdp.checking.slips.mistakes import SENTENCES, Candidate, candidates
 from symdp.checking.subjects import setting_for
@@ -53,10 +53,6 @@ def narrowed(setting: Setting, values: Values) -> Setting:
         fixed = Setting.of(setting.mdp, setting.policy, point, None, setting.minimize)
     fixed.values = {**values, **{name: x.xreplace(point) for name, x in setting.values.items()}, **fixed.values}
     return fixed
-
-
-def is_number(value: object) -> bool:
-    return isinstance(value, sympy.Expr) and not value.free_symbols and bool(value.is_finite)
 
 
 def known_slips(setting: Setting, term: Term, skip: frozenset[str]) -> Iterator[tuple[Hashable, Candidate]]:

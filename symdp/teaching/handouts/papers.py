@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy
 
-from symdp.present.parts.common import Words, listed
+from symdp.present.parts.words import Words, listed
 from symdp.teaching.exams.exam import Exam
 from symdp.teaching.exams.plan import Item, Subject
 from symdp.teaching.exams.story import number
@@ -124,7 +124,7 @@ def _answers(exam: Exam) -> Table:
         (*([Label(student)] if student else []), *map(cell, (sympy.S(v.number), *v.at.values(), *v.answers.values())))
         for v, student in _sheets(exam)
     )
-    return Table(tuple(map(Label, header)), tuple(rows))
+    return Table.of(header, rows)
 
 
 def _joined(value: Json) -> str:
@@ -145,7 +145,7 @@ def _report(exam: Exam, style: Style) -> Report:
         if len(exam.variants) > 1:
             yield Heading(title := f"{exam.title}: who has which variant", top=True, running=title)
             rows = tuple((Label(student or ""), number(sympy.S(v.number), False)) for v, student in _sheets(exam))
-            yield Table((Label("student"), Label("variant")), rows)
+            yield Table.of(("student", "variant"), rows)
         for variant in sorted({variant for variant, _ in _sheets(exam)}, key=lambda variant: variant.number):
             yield from _key(exam, variant, None)
 

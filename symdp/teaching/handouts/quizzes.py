@@ -6,12 +6,13 @@ from itertools import islice
 import sympy
 
 from symdp.checking.quantities.table import CHOICE, Q
+from symdp.checking.rounding import is_number
 from symdp.checking.terms import OPTIMAL, Term
 from symdp.errors import SymdpError
 from symdp.formats.courses.quiz import Choice, Field, Group, Interval, Menu, Numeric, Quiz, QuizItem
-from symdp.present.parts.common import Words
+from symdp.present.parts.words import Words
 from symdp.teaching.exams.exam import Exam
-from symdp.teaching.exams.variant import Posed, Variant, is_number, nearest
+from symdp.teaching.exams.variant import Posed, Variant, nearest
 from symdp.teaching.handouts import solutions
 from symdp.teaching.handouts.wording import asked, label, model_blocks, options, styled, wrong_values
 from symdp.typeset.document.blocks import Block, paragraph

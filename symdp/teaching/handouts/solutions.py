@@ -12,13 +12,14 @@ from symdp.analysis.evaluation.values import evaluate
 from symdp.analysis.iteration.value_iteration import iterate
 from symdp.analysis.returns.distribution import return_variance
 from symdp.checking.quantities.optimal import optimum
+from symdp.checking.rounding import is_number
 from symdp.checking.terms import OPTIMAL, Term
 from symdp.errors import SymdpError
 from symdp.model.mdp import MDP
 from symdp.model.policy import Policy
-from symdp.present.parts.common import Words, listed
+from symdp.present.parts.words import Words, listed
 from symdp.present.working.derivation import derive
-from symdp.teaching.exams.variant import Posed, Variant, is_number
+from symdp.teaching.exams.variant import Posed, Variant
 from symdp.teaching.handouts.wording import MOST_ROWS, label, options, styled, wrong_values
 from symdp.typeset.display import report
 from symdp.typeset.document.blocks import Block, Equations, Paragraph, paragraph
@@ -42,7 +43,7 @@ def _valued(posed: Posed, left: Node | None, value: sympy.Expr) -> Node:
     """Return "left = value", with the decimal that a student may have in its place."""
     sides, signs = [*([left] if left else []), formula(value)], ["="] if left else []
     if is_number(value) and not value.is_Integer and (near := decimal(value, posed.places)):
-        sides, signs = [*sides, near[0]], [*signs, "=" if near[1] else "~"]
+        sides, signs = [*sides, near.node], [*signs, near.operator]
     return Relation(tuple(sides), tuple(signs)) if signs else sides[0]
 
 

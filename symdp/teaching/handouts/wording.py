@@ -6,6 +6,8 @@ from typing import NamedTuple, TypeVar
 
 import sympy
 
+from symdp.analysis.result import payoff
+from symdp.checking.rounding import is_number
 from symdp.checking.setting import Setting
 from symdp.checking.terms import GIVEN, OPTIMAL, Term
 from symdp.errors import LimitError, ReadError
@@ -14,22 +16,24 @@ from symdp.model.mdp import MDP
 from symdp.model.notes import note
 from symdp.model.policy import Policy
 from symdp.model.processes import MarkovChain
+from symdp.model.question import minimizes
 from symdp.model.validation import name_of
 from symdp.present.figures.draw import draw
-from symdp.present.parts.common import GAMMA, Words, counted, listed, payoff
 from symdp.present.parts.policies import choosing
+from symdp.present.parts.symbols import GAMMA, PI
+from symdp.present.parts.words import Words, counted, listed
 from symdp.present.working.decimals import Decimals
 from symdp.present.working.notation import notation_of
 from symdp.present.working.restyle import Restyler
 from symdp.teaching.exams.plan import Item, Subject, discount_name
 from symdp.teaching.exams.story import number
-from symdp.teaching.exams.variant import UNFINISHED, Posed, Slip, Variant, is_number
+from symdp.teaching.exams.variant import UNFINISHED, Posed, Slip, Variant
 from symdp.typeset.display import report
 from symdp.typeset.document.blocks import Block, Paragraph, Table, paragraph
 from symdp.typeset.document.style import Style
 from symdp.typeset.formula.compound import equation
-from symdp.typeset.formula.from_sympy import decimal, formula
-from symdp.typeset.formula.names import Call, Label, Listing, name, subscripted
+from symdp.typeset.formula.from_sympy import decimal_or_formula, formula
+from symdp.typeset.formula.names import Call, Label, conditional, name, subscripted
 from symdp.typeset.formula.nodes import Node
 
 _B = TypeVar("_B", bound=Block)
@@ -73,17 +77,16 @@ def endings(mdp: MDP) -> Words:
 
 def policy_words(mdp: MDP, policy: Policy, states: Sequence[State], called: Node | None = None) -> Words:
     """Say what a policy does in some states."""
-    pi = name("pi")
 
     def lines(state: State) -> Iterator[Node]:
         for action, p in policy[state].items():
             if len(policy[state]) == 1:
-                yield equation(Call(pi, Label.of(state)), Label.of(action))
+                yield equation(Call(PI, Label.of(state)), Label.of(action))
             else:
-                yield equation(Call(pi, Listing((Label.of(action), Label.of(state)), "|")), formula(p))
+                yield equation(conditional(PI, Label.of(action), Label.of(state)), formula(p))
 
     if all(len(policy[s]) == len(mdp.actions[s]) and len(set(policy[s].values())) == 1 for s in states):
-        return ["The policy ", called or pi, " takes each action with the same probability."]
+        return ["The policy ", called or PI, " takes each action with the same probability."]
     opening: Words = ["The policy ", called, " has "] if called else ["The policy has "]
     return [*opening, *listed([line for state in states for line in lines(state)]), "."]
 
@@ -110,7 +113,7 @@ def model_blocks(variant: Variant, subject: Subject) -> list[Block]:
         plain = mdp.gamma.is_Symbol and name_of(mdp.gamma) == "gamma"
         words += [" The discount is ", GAMMA if plain else equation(GAMMA, formula(mdp.gamma)), "."]
     if setting.minimize:
-        words.append(f" The {payoff(mdp)}s are to be minimized.")
+        words.append(f" The {payoff(minimizes(mdp))}s are to be minimized.")
     if words:
         blocks.append(styled(variant, paragraph(str(words[0]).lstrip(), *words[1:])))
     return [*blocks, *drawn, *([styled(variant, dynamics(mdp))] if tabled else [])]
@@ -261,9 +264,6 @@ def options(posed: Posed) -> list[Option]:
     numeric = all(map(is_number, chosen))
     rounded = numeric and not posed.question.rules.exact and not all(value.is_Integer for value in chosen)
 
-    def shown(value: sympy.Expr) -> Node:
-        near = decimal(value, posed.places) if rounded else None
-        return near[0] if near else formula(value)
-
+    places = posed.places if rounded else None
     order = sorted(chosen) if numeric else sorted(chosen, key=str)
-    return [Option(shown(value), value == right, chosen[value]) for value in order]
+    return [Option(decimal_or_formula(value, places), value == right, chosen[value]) for value in order]

@@ -5,7 +5,8 @@ from fractions import Fraction
 
 import sympy
 
-from symdp.present.parts.common import keyed, omitted, shown
+from symdp.present.parts.abridging import omitted, shown
+from symdp.present.parts.data import keyed
 from symdp.teaching.marking.grades import Grades, Mark, in_decimals, one_line
 from symdp.typeset.display import JsonObject, data, report
 from symdp.typeset.document.blocks import Block, Heading, Report, Table, paragraph
@@ -63,7 +64,7 @@ def _table(header: Iterable[object], rows: Iterable[Iterable[object]]) -> Table:
     def cell(value: object) -> Node:
         return formula(sympy.Integer(value)) if type(value) is int else Label.of(value)
 
-    return Table(tuple(map(Label.of, header)), tuple(tuple(map(cell, row)) for row in rows))
+    return Table.of(map(Label.of, header), (map(cell, row) for row in rows))
 
 
 def _cut(text: str, most: int) -> str:

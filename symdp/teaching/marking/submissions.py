@@ -15,7 +15,7 @@ from symdp.model.labels import LabelMap, unknown
 from symdp.model.mdp import Number, PolicyLike
 from symdp.model.notes import note
 from symdp.model.question import At
-from symdp.present.parts.common import counted
+from symdp.present.parts.words import counted
 from symdp.teaching.exams.exam import Exam, exam
 from symdp.teaching.marking.decisions import Decisions
 from symdp.teaching.marking.folder import DECISIONS, contents, write_all

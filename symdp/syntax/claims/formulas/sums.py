@@ -103,6 +103,8 @@ class FormulaParser(ReferenceParser):
             limits.append(self.read(above))
         if len(limits) != (2 if "k" in variables.values() else 0) or (above is not None and not limits):
             raise below.error("give both limits, as in Σ_{k=0}^∞")
+        if limits and len(variables) > 1:
+            raise below.error("a count has a sum of its own, as in Σ_{k=0}^∞ Σ_a")
         if self.next.kind in OPENERS and operator in ("max", "min") and self.bracket_holds(",", "row", within=1):
             return self.applied(first, operator, *self.options())  # max_a {…, …} lists what each action is worth
         body = self.product()

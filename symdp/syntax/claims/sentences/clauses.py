@@ -7,12 +7,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from sympy import Rational
+
 from symdp.errors import LimitError
 from symdp.syntax.claims.formulas.notation import backtracking, lookahead
 from symdp.syntax.claims.formulas.references import variable_kind
 from symdp.syntax.claims.sentences.optimality import ENDS_A_FORMULA, OptimalityParser
 from symdp.syntax.claims.text.classifying import OPERATORS, SIGNS
 from symdp.syntax.claims.words import COUNTS, JOINING, QUANTIFIERS
+from symdp.syntax.evaluation import Evaluator
 from symdp.syntax.tokens import CLOSERS, OPENERS
 from symdp.syntax.tree import (
     EQUALITIES,
@@ -27,6 +30,7 @@ from symdp.syntax.tree import (
     free_names,
     has,
     names_quantities,
+    parts_of,
     unsigned,
     uses,
 )
@@ -104,7 +108,22 @@ class ClauseParser(OptimalityParser):
         while self.next.value == "," and self.condition_goes_on():
             self.position += 1 + (self.ahead(1).kind == "and")
             parts.append(self.condition())
-        return self.joined("and", parts)
+        whole = self.joined("and", parts)
+        if chains := parts_of(whole, Chain):
+            self.attempt(lambda: self.size_of(chains[-1].operands[-1]))
+        return whole
+
+    def size_of(self, bound: Node) -> bool:
+        """Take the end of "γ > 2/3, which is about 0.67". Any other number there belongs to the claim."""
+        self.take(",")
+        if not (self.word("which") and self.relation() in EQUALITIES):
+            return False
+        if not isinstance(number := self.sum(), Number):
+            return False
+        evaluator, places = Evaluator(), len(number.digits.partition(".")[2])
+        gap = evaluator.value(bound) - evaluator.value(number)
+        half = Rational(1, 2 * 10**places) if places else Rational(0)
+        return bool(gap.is_finite and not gap.free_symbols and evaluator.related(number, "<=", gap**2, half**2))
 
     def comparison(self) -> Node:
         first = self.next

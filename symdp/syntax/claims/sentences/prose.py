@@ -2,7 +2,7 @@
 
 from symdp.errors import LimitError, suggestion
 from symdp.syntax.claims import words
-from symdp.syntax.claims.nodes import Optimal, Preference, Statement
+from symdp.syntax.claims.nodes import Listed, Optimal, Preference, Statement
 from symdp.syntax.claims.sentences.conditions import ConditionReader
 from symdp.syntax.claims.words import Vocabulary
 from symdp.syntax.spans import Span
@@ -59,7 +59,10 @@ class ProseReader(ConditionReader):
         if self.phrase(words.DENIALS):
             self.denying = True
             return
-        self.position += 1 + (self.ahead(1).kind == "-" and self.ahead(2).kind == "word")
+        if self.open and self.phrase(words.ROUNDING):
+            word = "about"
+        else:
+            self.position += 1 + (self.ahead(1).kind == "-" and self.ahead(2).kind == "word")
         if cause := self._objection(token):
             raise self.error(token, cause)
         last = self.sentence[-1].claim if self.sentence and word in words.FOR_EVER else None
@@ -108,7 +111,10 @@ class ProseReader(ConditionReader):
         self.found.append(statement)
         self.sentence.append(statement)
         self.unused, self.unused_is_exact, self.derived_from = None, False, None
-        self.open = statement if isinstance(claim, Chain) and not (statement.aside and self.open) else self.open
+        if isinstance(claim, Chain) and not (statement.aside and self.open):
+            self.open = statement
+        elif isinstance(claim, Listed) and claim.head and self.vocabulary.shape(claim.head) != "actions":
+            self.open = None  # "which is 0.5" is then about the list
         self.words = [word for word in self.words if word in words.ASIDE]
         self.require_end()
 

@@ -9,14 +9,14 @@ import sympy
 
 from symdp.algebra.numbers.quotient import Rational
 from symdp.algebra.numbers.roots import to_rational
-from symdp.checking.rounding import Rules
+from symdp.checking.rounding import Rules, is_number
 from symdp.checking.setting import Setting
 from symdp.checking.terms import GIVEN, OPTIMAL, Term, Truth
 from symdp.errors import SymdpError
 from symdp.model.labels import Action
 from symdp.model.mdp import MDP
 from symdp.teaching.exams.searching.closed_forms import Best, ClosedForms, NoClosedForm, Point
-from symdp.teaching.exams.variant import UNFINISHED, USUAL_PLACES, Posed, is_number, known_slips
+from symdp.teaching.exams.variant import UNFINISHED, USUAL_PLACES, Posed, known_slips
 
 # These are ways to the right answer, or give it whenever their action or policy is optimal
 _NO_ACCIDENTS = UNFINISHED | {"other_policy", "optimal_for_policy", "q_for_v", "v_for_q"}

@@ -8,7 +8,7 @@ from math import prod
 
 from symdp.algebra.numbers.roots import to_rational
 from symdp.model.notes import log
-from symdp.present.parts.common import counted
+from symdp.present.parts.words import counted
 from symdp.teaching.exams.plan import Plan
 from symdp.teaching.exams.searching.wishes import RANGES, SOLVING, Candidate, Group, Judge
 from symdp.teaching.exams.variant import Variant
