@@ -14,8 +14,7 @@ from symdp.algebra.signs.conditions import has_sign
 from symdp.algebra.signs.domain import Domain
 from symdp.errors import SymdpError, UndecidedError
 from symdp.model.labels import LabelMap
-from symdp.model.validation import Path, Validator, name_of
-from symdp.model.validation import listed as listed
+from symdp.model.validation import Path, Validator, listed, name_of
 from symdp.syntax.numbers import exact
 from symdp.syntax.reader import read_expression, read_interval
 from symdp.typeset.formula.from_sympy import formula_text
