@@ -1,6 +1,7 @@
 """The best gain: at a point, piece by piece, and region by region."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 
 import sympy
@@ -86,7 +87,9 @@ def _where(part: GainPiece | GainRegion) -> Words:
     return ["For " if isinstance(part, GainPiece) else "Where ", formula(part.condition)]
 
 
-def _parts(mdp: MDP, parts: Sequence[GainPiece | GainRegion], noun: str, style: Style) -> tuple[list[Block], Table]:
+def _parts(
+    mdp: MDP, parts: Sequence[GainPiece | GainRegion], noun: str, style: Style
+) -> tuple[list[Block], Callable[[], Table]]:
     kept, blocks = shown(parts, style), list[Block]()
     for part in kept:
         blocks += [
@@ -98,7 +101,8 @@ def _parts(mdp: MDP, parts: Sequence[GainPiece | GainRegion], noun: str, style: 
         for part in kept
         for s in shown(mdp.states, style)
     )
-    return [*blocks, *omitted(len(parts), len(kept), noun)], Table.of(("condition", "state", "gain", "action"), rows)
+    table = partial(Table.of, ("condition", "state", "gain", "action"), rows)
+    return [*blocks, *omitted(len(parts), len(kept), noun)], table
 
 
 def _evaluations(writer: Writer, parts: Sequence[GainPiece | GainRegion]) -> list[Step]:

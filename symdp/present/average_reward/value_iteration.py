@@ -96,7 +96,7 @@ def _sweep(writer: Writer, each: RelativeIterate) -> list[Step]:
     mdp, k, subtracted = writer.mdp, each.k + 1, each.backed_up[each.reference]
     old, new = writer.about(name(f"h_{each.k}"), each.relative), writer.about(name(f"u_{k}"), each.backed_up)
     q = {(s, a): q_of(mdp, (s, a), each.relative) for s in writer.acting for a in mdp.actions[s]}
-    sweep = Sweep(new, lambda state, after: old, each.policy, q, each.actions)
+    sweep = Sweep(new, old, each.policy, q, each.actions)
     steps = [sweep.step(f"sweep {k}", [f"Sweep {k}, from ", old.head, ":"], writer.acting)]
     if each.bounds:
         (low, high), gap = map(writer.value, each.bounds), minus(new.head, old.head)

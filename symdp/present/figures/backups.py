@@ -69,8 +69,8 @@ def generic_backup(kind: str) -> Drawing:
     upper, lower = edges[len(middles) - 1], edges[-1]
     to_actions, to_states = (upper, lower) if of_states else (lower, upper)
 
-    def by_edge(label: Node, edge: Line, t: float, side: int = 1) -> Text:
-        return Text((label,), size=10).beside(edge.point(t), side * 1j * unit(edge.points[1] - edge.points[0]), 1)
+    def by_edge(label: Node, edge: Line, t: float) -> Text:
+        return Text((label,), size=10).beside(edge.point(t), 1j * unit(edge.points[1] - edge.points[0]), 1)
 
     s, a = letter("s"), letter("a")
     next_s, next_a = letter("s", prime=True), letter("a", prime=True)

@@ -8,7 +8,7 @@ from symdp.model.dynamics import ONLY_ACTION
 from symdp.model.trajectory import Trajectory
 from symdp.present.figures.words import ELLIPSIS, exactly, name_lines
 from symdp.present.parts.symbols import letter
-from symdp.typeset.diagram.geometry import SHADE, Drawing, Line, Part, Shape, Text, circle, join
+from symdp.typeset.diagram.geometry import SHADE, Drawing, Line, Part, Shape, Text, join
 from symdp.typeset.formula.compound import equation
 from symdp.typeset.formula.names import Label
 from symdp.typeset.formula.nodes import Node
@@ -74,7 +74,8 @@ def _chain(states: Sequence[tuple[Node, ...] | None], steps: Sequence[_Step], en
     shapes = []
     for t, lines in enumerate(states):
         line, column = divmod(t - 1, across) if t else (0, -1)
-        shape = circle(complex(column * pitch, -2 * depth * line), radius, Text(lines or (ELLIPSIS,)), f"s{t}")
+        at = complex(column * pitch, -2 * depth * line)
+        shape = Shape(at, radius * (1 + 1j), text=Text(lines or (ELLIPSIS,)), name=f"s{t}")
         shapes.append(shape if lines else replace(shape, stroke=None))
     if ends:
         shapes[-1] = replace(shapes[-1], round=False, fill=SHADE)

@@ -1,6 +1,6 @@
 """What the algorithms share: their tables' names, and each backup with the numbers of a table put in."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -92,21 +92,22 @@ def recursion(mdp: MDP, head: Atom, values: Values, source: Atom, minimize: bool
 class Sweep:
     """One backup of every state, which gives the ``table``: under a ``policy``, or else by the ``best`` of ``q``.
 
-    ``source(s, s')`` is the table in which the backup of s looks up s'.
+    It looks up values in ``source`` or, if it goes in an ``order`` and has passed the state, in its own table.
     """
 
     table: Writer
-    source: Callable[[State, State], Writer]
+    source: Writer
     policy: Policy | None
     q: ActionValues
     best: Actions
+    order: Sequence[State] = ()
 
     def _line(self, state: State) -> Relation:
         writer, actions = self.table, self.table.mdp.actions[state]
-        left = writer.v(state)
+        left, passed = writer.v(state), self.order[: self.order.index(state)] if self.order else ()
 
         def worth(after: State) -> Node:
-            unknown = self.source(state, after).v(after)
+            unknown = (writer if after in passed else self.source).v(after)
             return unknown if unknown.value.has(sympy.Max, sympy.Min) else writer.operand(unknown.value)
 
         options, long, sides = 1 if self.policy else len(actions), is_long(left.value), []

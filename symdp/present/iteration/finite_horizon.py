@@ -114,7 +114,7 @@ def _stage(writer: Writer, result: FiniteHorizon, stage: Stage) -> Step:
     t = stage.t
     later = writer.about(v_at(t + 1), result.stages[t + 1].v if t + 1 < result.horizon else result.final)
     policy = None if result.followed is None else result.followed[t]
-    sweep = Sweep(writer.about(v_at(t), stage.v), lambda state, after: later, policy, stage.q, stage.actions)
+    sweep = Sweep(writer.about(v_at(t), stage.v), later, policy, stage.q, stage.actions)
     return sweep.step(f"time {t}", [f"At time {t}, with {counted(result.horizon - t, 'step')} to go:"], writer.acting)
 
 

@@ -32,7 +32,7 @@ from symdp.typeset.formula.names import Call, Label, Letters, Scripted, name, su
 from symdp.typeset.formula.nodes import Atom, Node, Number, Operator
 
 
-def pi_at(k: int) -> Atom:
+def _pi_at(k: int) -> Atom:
     return name(f"pi_{k}")
 
 
@@ -46,8 +46,8 @@ def _taken(mdp: MDP, each: Round) -> Actions:
 
 def _outcome(k: int, each: Round, style: Style) -> Words:
     if not each.changed:
-        return [pi_at(k), " is greedy for its own values, so it is stable."]
-    return [pi_at(k + 1), " differs from ", pi_at(k), " in ", *labels(each.changed, style), "."]
+        return [_pi_at(k), " is greedy for its own values, so it is stable."]
+    return [_pi_at(k + 1), " differs from ", _pi_at(k), " in ", *labels(each.changed, style), "."]
 
 
 @report.register
@@ -58,12 +58,12 @@ def _report(result: PolicyIteration, style: Style) -> Report:
     grids = [grid for _, each in kept if (grid := on_grid(mdp, each.v, style))]
     if len(grids) == len(kept):
         for (k, each), grid in zip(kept, grids, strict=True):
-            blocks += [paragraph("The actions of ", pi_at(k), ":"), arrows(mdp, _taken(mdp, each))]
+            blocks += [paragraph("The actions of ", _pi_at(k), ":"), arrows(mdp, _taken(mdp, each))]
             blocks += [paragraph("Its values:"), grid]
         blocks.append(paragraph(*_outcome(*kept[-1], style)))
     else:
         if choosing(mdp):
-            blocks += action_tables(mdp, [(pi_at(k), _taken(mdp, each)) for k, each in kept], style)
+            blocks += action_tables(mdp, [(_pi_at(k), _taken(mdp, each)) for k, each in kept], style)
         blocks += value_tables(mdp, [(_of_round("v", k), each.v) for k, each in kept], style)
         blocks += [paragraph(*_outcome(k, each, style)) for k, each in kept]
     blocks += omitted(len(result.rounds), len(kept), "round")
@@ -98,10 +98,12 @@ def _evaluation(writer: Writer, k: int, each: Round) -> list[Step]:
     """Return the linear equations of one round's policy, and their solution."""
     table = writer.about(_of_round("v", k), each.v)
     endless = unbounded(table, each.v)
-    steps = [endless_step(table, each.v, list(endless), ["Evaluate ", pi_at(k), ". "])] if endless else []
+    steps = [endless_step(table, each.v, list(endless), ["Evaluate ", _pi_at(k), ". "])] if endless else []
     if choices := {state: each.policy[state] for state in writer.acting if state not in endless}:
         system = System.of(table, choices, each.v, sympy.true)
-        lead: Words = ["The other states' equations"] if endless else ["Evaluate ", pi_at(k), ". Its Bellman equations"]
+        lead: Words = (
+            ["The other states' equations"] if endless else ["Evaluate ", _pi_at(k), ". Its Bellman equations"]
+        )
         steps.append(table.step([*lead, " are linear", *idle_words(system), ":"], system.lines(), len(choices)))
         steps += system.working() if writer.full else []
         style = writer.table_style(each.v.values())
@@ -116,9 +118,9 @@ def _policy_blocks(mdp: MDP, k: int, each: Round, lead: Words) -> list[Block]:
     """Return a policy in words, or if that is long on the grid or in a table."""
     states = choosing(mdp)
     if len(states) <= MOST_CHOICES_IN_WORDS:
-        return [paragraph(*lead, " has ", *listed(chosen(pi_at(k), each.policy, states)), ".")]
+        return [paragraph(*lead, " has ", *listed(chosen(_pi_at(k), each.policy, states)), ".")]
     taken = _taken(mdp, each)
-    tables = [arrows(mdp, taken)] if is_grid(mdp, Style()) else action_tables(mdp, [(pi_at(k), taken)], Style())
+    tables = [arrows(mdp, taken)] if is_grid(mdp, Style()) else action_tables(mdp, [(_pi_at(k), taken)], Style())
     return [paragraph(*lead, " is:"), *tables]
 
 
@@ -128,13 +130,13 @@ def _improvement(writer: Writer, k: int, each: Round, following: Round | None) -
     states = choosing(mdp)
     if len(each.q) > writer.room.rows // 2:  # only a few will be written, so start with those that matter
         states.sort(key=lambda state: state not in each.changed)
-    words: Words = ["To improve ", pi_at(k), ", look one step ahead:"]
+    words: Words = ["To improve ", _pi_at(k), ", look one step ahead:"]
     steps = [lookahead_step(writer, words, head, each.v, each.q, each.actions, states)]
     if following is None:
         return steps
-    policy = _policy_blocks(mdp, k + 1, following, ["The new policy ", pi_at(k + 1)])
+    policy = _policy_blocks(mdp, k + 1, following, ["The new policy ", _pi_at(k + 1)])
     if each.escape:
-        words = ["So ", pi_at(k), " is stable, but with ", UNDISCOUNTED, " that does not make it optimal. "]
+        words = ["So ", _pi_at(k), " is stable, but with ", UNDISCOUNTED, " that does not make it optimal. "]
         return [*steps, Step(paragraph(*words, each.escape), (), after=tuple(policy))]
     table = writer.about(_of_round("v", k), each.v, head, each.q)
     pairs = [(state, following.policy.action(state)) for state in each.changed]
@@ -160,7 +162,7 @@ def _derivation(result: PolicyIteration, options: Options) -> Derivation:
         if choosing(mdp):
             steps += staged(f"round {k}, actions", _improvement(writer, k, each, following))
     forms, policy = writer.forms, described(mdp, rounds[0].policy)
-    first: Words = [pi_at(0), *([", ", *policy] if policy else []), *setting_words(mdp.gamma, result.at)]
+    first: Words = [_pi_at(0), *([", ", *policy] if policy else []), *setting_words(mdp.gamma, result.at)]
     opening: list[Block] = [
         paragraph("Start from ", *first, ". Evaluate it by solving"),
         Equations((forms.bellman_v(),)),
@@ -172,7 +174,7 @@ def _derivation(result: PolicyIteration, options: Options) -> Derivation:
     verdict = "is stable, and optimal."
     if mdp.gamma == 1:
         verdict = "is stable. No cycle does better either, so it is optimal."
-    closing = [paragraph("No action does better, so ", pi_at(len(rounds) - 1), " ", verdict)]
+    closing = [paragraph("No action does better, so ", _pi_at(len(rounds) - 1), " ", verdict)]
     opening += writer.dynamics(mdp.actions)
     return derivation_of(
         "Policy iteration", result.conditions, opening, steps, [*closing, *writer.conditions(result.conditions)]

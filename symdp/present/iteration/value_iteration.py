@@ -189,12 +189,7 @@ def _sweep(writer: Writer, each: Iterate) -> Step:
     if each.previous is None or each.previous_q is None or each.previous_actions is None or not writer.acting:
         return first_table(writer, "Start from", v_at(each.k), each.v)
     new, old = writer.about(v_at(each.k), each.v), writer.about(v_at(each.k - 1), each.previous)
-    places = {state: k for k, state in enumerate(each.scheme.order or ())}
-
-    def source(state: State, after: State) -> Writer:
-        return new if after in places and places[after] < places[state] else old
-
-    sweep = Sweep(new, source, each.policy, each.previous_q, each.previous_actions)
+    sweep = Sweep(new, old, each.policy, each.previous_q, each.previous_actions, each.scheme.order or ())
     words: Words = [f"Sweep {each.k}, from ", v_at(each.k - 1), ":"]
     return sweep.step(f"sweep {each.k}", words, each.scheme.order or writer.acting)
 

@@ -58,7 +58,7 @@ def _comparison(writer: Writer, result: Optimum, pairs: list[tuple[State, Action
             yield Relation((*line.sides, best, writer.v(state)), (*line.operators, operator, "="))
 
 
-def _why_optimal(writer: Writer, result: Optimum) -> list[Block]:
+def _why_optimal(result: Optimum) -> list[Block]:
     if result.mdp.gamma != 1:
         why = "So these values solve the optimality equations, which with discounting have only one solution."
         return [paragraph(why)]
@@ -94,7 +94,7 @@ def _optimum(result: Optimum, options: Options) -> Derivation:
     if others:
         words: Words = ["Compare the other actions. None does better:"]
         step = writer.step(words, _comparison(writer, result, others), len(others))
-        steps += staged("the other actions", followed_by([replace(step, final=True)], *_why_optimal(writer, result)))
+        steps += staged("the other actions", followed_by([replace(step, final=True)], *_why_optimal(result)))
     if options.q and result.q:
         lines = (stated(writer.q(*pair), result.q[pair], mdp.gamma) for pair in result.q)
         steps.append(writer.results(["The optimal action values are"], lines, len(result.q), boxed=False))

@@ -85,7 +85,7 @@ class Text:
         width = max(LATEX.width(line) for line in self.lines) * (0.074 * self.size + 0.26)
         return complex(width, self.size * (1 + LEADING * (len(self.lines) - 1))) / 2
 
-    def beside(self, point: complex, direction: complex, gap: float = 2) -> "Text":
+    def beside(self, point: complex, direction: complex, gap: float) -> "Text":
         """Return the text moved so that it clears ``point`` by ``gap``, in a direction."""
         own = direction / heading(self.angle)
         reach = abs(own.real) * self.half.real + abs(own.imag) * self.half.imag
@@ -128,10 +128,6 @@ class Shape:
 
     def outline(self) -> list[complex]:
         return [self.at - self.half, self.at + self.half]
-
-
-def circle(at: complex, radius: float, text: Text | None = None, name: str = "") -> Shape:
-    return Shape(at, complex(radius, radius), text=text, name=name)
 
 
 def dot(at: complex, colour: Colour = BLACK, name: str = "", radius: float = 2.6) -> Shape:

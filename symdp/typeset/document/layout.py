@@ -114,7 +114,7 @@ def _left_size(node: Node, printer: Printer) -> float:
 
 
 def _size(node: Node, printer: Printer) -> float:
-    return LATEX.width(node) if printer is LATEX else max(map(glyphs.columns, stacked(node)))
+    return LATEX.width(node) if printer is LATEX else max(map(glyphs.columns, _stacked(node)))
 
 
 def filled(node: Node, printer: Printer, room: float) -> list[Piece]:
@@ -167,7 +167,7 @@ def _extended(row: Row, text: str, size: float) -> Row:
 
 def _rows(line: Node, printer: Printer, room: float, *, aligned: bool) -> list[Row]:
     indent = printer.indent.size
-    if printer is not LATEX and len(stack := stacked(line)) > 1 and not aligned:
+    if printer is not LATEX and len(stack := _stacked(line)) > 1 and not aligned:
         return [Row("", text.rstrip(), room) for text in stack]
     if not (aligned and isinstance(line, Relation)):
         first, *others = filled(line, printer, room if printer.width(line) <= room else room - indent)
@@ -187,7 +187,7 @@ def _rows(line: Node, printer: Printer, room: float, *, aligned: bool) -> list[R
     return rows
 
 
-def stacked(node: Node) -> list[str]:
+def _stacked(node: Node) -> list[str]:
     """Return a formula as lines of text of one width, with its matrices and cases standing upright."""
     if isinstance(node, Matrix | Cases):
         cells = [[UNICODE.write(cell) for cell in row] for row in node.rows]
@@ -196,7 +196,7 @@ def stacked(node: Node) -> list[str]:
         return [f"[ {line} ]" for line in padded(cells, "r" * len(cells[0]))] if cells else ["[]"]
     if not (isinstance(node, Chain) and node.has(Matrix, Cases)):
         return [UNICODE.write(node)]
-    boxes = [box for link in UNICODE.links(node) for box in ([link.glue], stacked(link.node))]
+    boxes = [box for link in UNICODE.links(node) for box in ([link.glue], _stacked(link.node))]
     height = max(map(len, boxes))
     centred = ([""] * ((height - len(box)) // 2) + box for box in boxes)
     return padded(list(zip_longest(*centred, fillvalue="")), "l" * len(boxes), "")

@@ -142,11 +142,11 @@ def name(text: str, meaning: object = None) -> Identifier:
     return Identifier(text[1:] if text[:1] == "\\" and text[1:] in glyphs.GREEK else text, meaning=meaning)
 
 
-def subscripted(letter: str, index: str, meaning: object = None) -> Scripted:
+def subscripted(letter: str, index: str) -> Scripted:
     """Return a letter with a letter, a star or any words below it, such as v_π."""
     small = glyphs.GREEK.get(index, index)
     below = Mark("*") if index == "*" else Letters(small) if len(small) == 1 and small.isalpha() else Label(index)
-    return Scripted(Letters(glyphs.GREEK.get(letter, letter)), below, meaning=meaning)
+    return Scripted(Letters(glyphs.GREEK.get(letter, letter)), below)
 
 
 def maths(text: str) -> Atom:
