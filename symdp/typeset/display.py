@@ -26,7 +26,6 @@ _HOMES = {
     "symdp.checking.": "symdp.checking.reports",
     "symdp.teaching.exams.": "symdp.teaching.handouts.papers",
     "symdp.teaching.marking.": "symdp.teaching.marking.reports",
-    "symdp.teaching.": "symdp.teaching.reports",
 }
 
 _INTERACTIVE = Style(most_rows=30)
