@@ -93,16 +93,14 @@ class Term:
         return Call(head, Listing(tuple(groups), "|"))
 
     def _head(self) -> Atom:
-        stem, whose = self.quantity.key, self.whose
-        if len(stem) > 2:
-            head: Atom = Letters(stem, "function")
-            marks = [str(mark) for mark in (self.index, whose if whose != GIVEN else None) if mark is not None]
-            return _marked(head, "_", ",".join(marks)) if marks else head
-        if self.index is not None:
-            head = subscripted(stem, str(self.index))
-            return head if whose is None else _marked(head, "^", whose)
-        plain = whose is None or (whose == GIVEN and stem not in ("v", "q"))
-        return name(stem) if plain else _marked(name(stem), "_", whose or "")
+        stem = self.quantity.key
+        is_word = len(stem) > 2
+        head: Atom = Letters(stem, "function") if is_word else name(stem)
+        if self.index is None:
+            plain = self.whose is None or (self.whose == GIVEN and stem not in ("v", "q"))
+            return head if plain else _marked(head, "_", self.whose or "")
+        head = _marked(head, "_", str(self.index)) if is_word else subscripted(stem, str(self.index))
+        return head if self.whose is None or (is_word and self.whose == GIVEN) else _marked(head, "^", self.whose)
 
 
 def _marked(head: Atom, place: str, mark: str) -> Atom:

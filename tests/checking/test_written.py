@@ -173,3 +173,33 @@ def test_a_name_that_nothing_uses_is_not_the_answer():
     assert check(LEFT_RIGHT, "v_*(top)", answer="x = 1.8\nv(top) = 9.47", gamma="0.9").status == "rounded"
     with pytest.raises(ReadError, match="not the equation"):
         check(LEFT_RIGHT, "equation v_left(top)", answer="x = 1 + γ v(l)")
+
+
+# Taking a pays x and ends. Taking b is worth 2y: y for ever at γ = 1/2, or y twice at γ = 1
+STAY = MDP([("s", "a", "end", 1, "x"), ("s", "b", "s", 1, "y")], terminal=["end"], gamma="1/2")
+TWICE = MDP([("s", "a", "end", 1, "x"), ("s", "b", "t", 1, "y"), ("t", "go", "end", 1, "y")], terminal=["end"], gamma=1)
+
+
+@pytest.mark.parametrize("mdp", [STAY, TWICE])
+@pytest.mark.parametrize(
+    ("claim", "answer", "is_right"),
+    [
+        ("v_*(s) = max(x, 2y)", None, True),
+        ("v_*(s) = x", None, False),
+        ("a is optimal iff x ≥ 2y", None, True),
+        ("a is optimal if x > y", None, False),
+        ("pi_*(s) = a if x ≥ 2y; b otherwise", None, True),
+        ("pi_*(s) = {a, b} iff x = 2y", None, True),
+        ("pi_*(s) = {a, b} if x = y", None, False),
+        ("a is optimal for", "x > 2y", True),
+        ("a is optimal for", "x > 2y + 1", False),
+    ],
+)
+def test_what_is_optimal_over_two_symbols(mdp, claim, answer, is_right):
+    assert bool(check(mdp, claim, answer=answer)) == is_right
+
+
+def test_a_larger_model_refutes_an_optimal_value_at_one_point():
+    rows = [row for k in range(8) for row in [(k, "go", k + 1, 1, "x"), (k, "stop", 8, 1, "y")]]
+    verdict = check(MDP(rows, terminal=[8], gamma="1/2"), "v_*(7) = min(x, y)")
+    assert (verdict.status, verdict.right, len(verdict.point)) == ("wrong", None, 2)

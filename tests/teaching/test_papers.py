@@ -73,3 +73,26 @@ def test_the_answers_as_data(example):
 )
 def test_refusals(flags, cause):
     assert cause in symdp("exam", EXAMPLE, *flags).err
+
+
+def test_each_kind_of_question_is_worded_and_has_its_answer_in_the_key(tmp_path):
+    text = """
+models: {loop: left_right, grid: {model: gridworld_5x5, policy: uniform}}
+vary: {gamma: [0.8, 0.9]}
+variants: 2
+students: [s001, s002]
+questions: [right is optimal for, equation v_left(top), breakpoints, {ask: v_pi(A), model: grid}, greedy_2(top)]
+"""
+    made = exam(written(tmp_path, text))
+    papers, key = (" ".join(str(part).split()) for part in (made.papers, made.key))
+    for words in (
+        "Complete, with the values of γ: right is optimal for …",
+        "Write the Bellman equation for v_left(top).",
+        "Find every value of γ at which the optimal actions change.",
+        "The state r0c1 is in row 1 from the top and column 2 from the left.",
+        "Model 1 again",
+        "Which action is greedy for v_2 in top? greedy_2^*(top) =",
+    ):
+        assert papers.count(words) == 2
+    for words in ("who has which variant", "Answer: 1/2 ≤ γ < 1.", "Answer: v_left(top) = 1 + (", "Answer: γ = 1/2"):
+        assert words in key

@@ -92,7 +92,7 @@ class ClauseParser(OptimalityParser):
         if node.is_equation:
             lone = [side.name for side in node.operands if isinstance(side, Name)]
             sets = any(name in self.symbols for name in lone) and len(free_names(node)) == 1
-            return sets or (loose and not lone and bool(free_names(node)))
+            return sets or (loose and all(name in self.symbols for name in lone) and bool(free_names(node)))
         return bool(free_names(node))
 
     @lookahead
