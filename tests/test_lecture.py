@@ -23,10 +23,9 @@ from symdp.typeset.diagram.geometry import Text
 from symdp.typeset.display import report
 from symdp.typeset.document.blocks import Equations, Paragraph, Table, formulas
 from symdp.typeset.document.style import Style
-from symdp.typeset.formula.abbreviate import walk
 from symdp.typeset.formula.compound import Marked, Relation
 from symdp.typeset.formula.names import Call, Label, Listing
-from symdp.typeset.formula.nodes import Brackets, Operator, Power, Product, Sum
+from symdp.typeset.formula.nodes import Brackets, Node, Operator, Power, Product, Sum
 from symdp.typeset.formula.printers import UNICODE
 from tests.present.claims import check
 from tests.present.figures.collisions import parts, words
@@ -261,7 +260,11 @@ def test_every_stated_result_is_true(lecture):
             (thing,) = part.parts if isinstance(part, Document) else [part]
             blocks = report(part, Style()).blocks
             lines = [
-                node for block in blocks if isinstance(block, Equations) for line in block.lines for node in walk(line)
+                node
+                for block in blocks
+                if isinstance(block, Equations)
+                for line in block.lines
+                for node in line.find(Node)
             ]
             cells = [
                 ((row[0].text, action.text), cell)

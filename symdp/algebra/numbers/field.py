@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import lru_cache, reduce
 from math import prod
-from operator import mul
+from operator import add, mul
 from typing import NamedTuple
 
 import sympy
@@ -12,7 +12,17 @@ from flint import fmpq, fmpq_mpoly_ctx, fmpq_poly
 from symdp.algebra.limits import check_deadline
 from symdp.algebra.numbers import building
 from symdp.algebra.numbers.number_field import irrational_atoms, number_field
-from symdp.algebra.numbers.polynomials import Exponents, Polynomial, ascending, content, terms, univariate, whole_terms
+from symdp.algebra.numbers.polynomials import (
+    Exponents,
+    Polynomial,
+    ascending,
+    content,
+    from_terms,
+    monomials_among,
+    terms,
+    univariate,
+    whole_terms,
+)
 from symdp.algebra.numbers.quotient import ONE, Element, Quotient, Rational, cancelled, coprime, dot, quotient
 from symdp.algebra.numbers.roots import from_rational, sign_of, to_rational
 from symdp.errors import ReadError
@@ -60,6 +70,7 @@ class Field:
             self.modulus = self._in_theta(self.numbers.modulus)
             for atom, polynomial in self.numbers.atoms.items():
                 self._elements[atom] = quotient(self._in_theta(polynomial), self.one)
+        self._places: dict[sympy.Expr, int] = {} if atoms else {s: k for k, s in enumerate(self.symbols)}
         self._monomials = building.Monomials(self.symbols)
         self._denominators: dict[tuple[int, Rational], _Denominator] = {}
 
@@ -76,7 +87,9 @@ class Field:
     def _convert(self, expression: sympy.Expr) -> Element:
         if expression.is_Add:
             check_deadline()
-            return dot((ONE, self.element(term)) for term in expression.args)
+            plain, others = monomials_among(expression.args, self._places) if self._places else ({}, expression.args)
+            polynomial = quotient(from_terms(plain, self.one), self.one)
+            return dot((ONE, term) for term in (polynomial, *map(self.element, others)))
         if expression.is_Mul:
             return reduce(mul, map(self.element, expression.args))
         base = self.element(expression.base)
@@ -180,6 +193,27 @@ def normal(expression: sympy.Expr) -> sympy.Expr:
         return expression
     field = Field([expression])
     return field.to_sympy(field.element(expression))
+
+
+def fraction_at(formula: sympy.Expr, point: Point) -> sympy.Expr | None:
+    """Return a formula's value if the arithmetic of fractions gives it, which is far quicker than sympy's."""
+
+    def worked(part: sympy.Expr) -> Rational:
+        part = point.get(part, part) if isinstance(part, sympy.Symbol) else part
+        if part.is_Rational:
+            return to_rational(part)
+        if part.is_Add or part.is_Mul:
+            return reduce(add if part.is_Add else mul, map(worked, part.args))
+        if part.is_Pow and part.exp.is_Integer:
+            return worked(part.base) ** int(part.exp)
+        raise ArithmeticError
+
+    if not all(value.is_Rational for value in point.values()):
+        return None
+    try:
+        return from_rational(worked(formula))
+    except ArithmeticError:  # a pole too
+        return None
 
 
 def sign(number: sympy.Expr) -> int:

@@ -1,6 +1,7 @@
 """What flint's polynomials in one variable and in several have in common. The first are far quicker."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from math import lcm, prod
 from operator import add, index
@@ -55,6 +56,36 @@ def multivariate(polynomial: Polynomial) -> fmpq_mpoly:
 
 def defining_polynomial(root: sympy.CRootOf) -> fmpz_poly:
     return fmpz_poly([int(c) for c in reversed(root.poly.all_coeffs())])
+
+
+def monomials_among(
+    summands: Iterable[sympy.Expr], places: Mapping[sympy.Expr, int]
+) -> tuple[dict[Exponents, int], list[sympy.Expr]]:
+    """Return the terms that are whole multiples of monomials in the numbered variables, and the other summands."""
+    found: Counter[Exponents] = Counter()
+    others = []
+    for summand in summands:
+        exponents, coefficient = [0] * len(places), 1
+        for part in summand.args if summand.is_Mul else (summand,):
+            if part.is_Integer:
+                coefficient *= part.p
+            elif part.is_Pow and part.exp.is_Integer and part.exp.p > 0 and part.base in places:
+                exponents[places[part.base]] += part.exp.p
+            elif part in places:
+                exponents[places[part]] += 1
+            else:
+                others.append(summand)
+                break
+        else:
+            found[tuple(exponents)] += coefficient
+    return {exponents: c for exponents, c in found.items() if c}, others
+
+
+def from_terms(found: Mapping[Exponents, int], like: Polynomial) -> Polynomial:
+    if isinstance(like, fmpq_poly):
+        (degree,) = max(found, default=(0,))
+        return fmpq_poly(fmpz_poly([found.get((k,), 0) for k in range(degree + 1)]))
+    return multivariate(like).context().from_dict(found)
 
 
 def evaluated(polynomial: Polynomial, point: Sequence[fmpq]) -> fmpq:

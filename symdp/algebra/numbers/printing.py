@@ -11,7 +11,7 @@ import sympy
 from flint import arb, fmpz, fmpz_mpoly, fmpz_mpoly_ctx
 
 from symdp.algebra.numbers.enclosures import enclosure, precision
-from symdp.algebra.numbers.polynomials import defining_polynomial
+from symdp.algebra.numbers.polynomials import defining_polynomial, monomials_among
 from symdp.algebra.numbers.roots import real_roots
 
 Terms = tuple[tuple[tuple[int, ...], int], ...]
@@ -125,20 +125,6 @@ def _factor(polynomial: fmpz_mpoly) -> Factored:
     return Factored(Fraction(int(content)), {_terms(part): int(n) for part, n in parts if n and not part.is_one()})
 
 
-def _monomial(expr: sympy.Expr, places: Mapping[sympy.Expr, int]) -> tuple[tuple[int, ...], int] | None:
-    exponents, coefficient = [0] * len(places), 1
-    for part in expr.args if expr.is_Mul else (expr,):
-        if part.is_Integer:
-            coefficient *= part.p
-        elif part in places:
-            exponents[places[part]] += 1
-        elif part.is_Pow and part.exp.is_Integer and part.exp.p > 0 and part.base in places:
-            exponents[places[part.base]] += part.exp.p
-        else:
-            return None
-    return tuple(exponents), coefficient
-
-
 def _quotient(expr: sympy.Expr, places: Mapping[sympy.Expr, int]) -> tuple[fmpz_mpoly, fmpz_mpoly]:
     context = _context(len(places))
     one = context.constant(1)
@@ -154,14 +140,8 @@ def _quotient(expr: sympy.Expr, places: Mapping[sympy.Expr, int]) -> tuple[fmpz_
         for above, below in (_quotient(arg, places) for arg in expr.args):
             numerator, denominator = _times(numerator, above), _times(denominator, below)
         return numerator, denominator
-    plain: Counter[tuple[int, ...]] = Counter()
-    others = []
-    for arg in expr.args:
-        if term := _monomial(arg, places):
-            plain[term[0]] += term[1]
-        else:
-            others.append(arg)
-    numerator, denominator = context.from_dict({key: value for key, value in plain.items() if value}), one
+    plain, others = monomials_among(expr.args, places)
+    numerator, denominator = context.from_dict(plain), one
     for above, below in (_quotient(arg, places) for arg in others):
         shared = denominator.gcd(below)
         numerator = _times(numerator, below / shared) + _times(above, denominator / shared)

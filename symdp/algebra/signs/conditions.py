@@ -9,7 +9,7 @@ from sympy.logic.boolalg import Boolean
 
 from symdp.algebra.limits import check_deadline
 from symdp.algebra.numbers.building import connective
-from symdp.algebra.numbers.field import Point, sign
+from symdp.algebra.numbers.field import Point, fraction_at, sign
 from symdp.errors import ReadError
 
 Signs = frozenset[int]
@@ -142,7 +142,8 @@ def _sign_at(expression: sympy.Expr, signs: Signs, values: Point) -> Boolean:
 
 @lru_cache(maxsize=16384)
 def _has_sign_at(expression: sympy.Expr, signs: Signs, values: tuple[tuple[sympy.Symbol, sympy.Expr], ...]) -> Boolean:
-    value = expression.xreplace(dict(values))
+    if (value := fraction_at(expression, dict(values))) is None:
+        value = expression.xreplace(dict(values))
     return sympy.false if value.has(sympy.zoo, sympy.nan) else has_sign(value, *signs)
 
 

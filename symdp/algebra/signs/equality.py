@@ -11,7 +11,7 @@ from sympy.logic.boolalg import Boolean
 from symdp.algebra.numbers.building import max_or_min
 from symdp.algebra.numbers.enclosures import enclosure, precision
 from symdp.algebra.numbers.field import LIMITS as LIMITS
-from symdp.algebra.numbers.field import Point, normal, sign
+from symdp.algebra.numbers.field import Point, fraction_at, normal, sign
 from symdp.algebra.numbers.number_field import irrational_atoms
 from symdp.algebra.numbers.sizes import measure
 from symdp.algebra.signs.conditions import has_sign, negation
@@ -103,6 +103,8 @@ def _with_unknowns(value: Expr, unknowns: dict[Expr, Expr]) -> Expr:
 
 def value_at(formula: Expr, point: Point) -> Expr | None:
     """Return a formula's value at a point, or None if it has no real value there."""
+    if (fraction := fraction_at(formula, point)) is not None:
+        return fraction
     exponents = (power.exp.xreplace(point) for power in formula.atoms(sympy.Pow) if power.exp.free_symbols)
     if any(exponent.is_Rational and max(abs(exponent.p), exponent.q) > 1000 for exponent in exponents):
         return None

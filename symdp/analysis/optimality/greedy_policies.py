@@ -47,7 +47,8 @@ class GreedyPolicies:
         pairs = {(i, a) for part in self._risky for i in part for a in part[i] if a not in self._harmless.get(i, ())}
         idle = idle_components(self._tables, [self._rising], self._recorder)
         pairs |= {(i, a) for part in idle for i in part for a in part[i] if a != self._solved.choice[i]}
-        pairs |= {(i, a) for i, row in self._rising.items() for a in row if not self._stays_infinite({i: a})}
+        unsure = {(i, a) for i, row in self._rising.items() for a in row} - pairs
+        pairs |= {(i, a) for i, a in unsure if not self._stays_infinite({i: a})}
         found = {i: [a for a in actions if (i, a) in pairs] for i, actions in self._tied.items()}
         return {i: actions for i, actions in found.items() if actions}
 

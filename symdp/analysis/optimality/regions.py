@@ -14,9 +14,10 @@ from symdp.analysis.arguments import is_average
 from symdp.analysis.average_reward.best_gain import GainRegions, gain_regions
 from symdp.analysis.result import Actions, Cover, Values, infinite_total
 from symdp.analysis.solver.cells import CellSolver
-from symdp.analysis.solver.cover import SECONDS, deadline_after, needed, progress, solutions_over
+from symdp.analysis.solver.cover import SECONDS, deadline_after, needed, solutions_over
 from symdp.model.labels import LabelMap
 from symdp.model.mdp import MDP, Number
+from symdp.model.notes import log
 from symdp.model.policy import Policy
 from symdp.model.question import At, instantiate
 from symdp.typeset.display import Displayable
@@ -113,7 +114,7 @@ def regions(
         return gain_regions(question, deadline)
     domain = question.domain
     cells, undecided = solutions_over(domain, CellSolver(question.mdp, question.minimize), deadline)
-    progress.info("shortening the conditions")
+    log.info("shortening the conditions")
     found: list[Region] = []
     for solved, cell, point in cells:
         twins = [region for region in found if region.policy == solved.policy and region.v == solved.v]

@@ -21,8 +21,7 @@ from symdp.analysis.solver.total_reward import order, q_total
 from symdp.analysis.structure import structure
 from symdp.errors import Fault, ModelError, UndecidedError
 from symdp.model import ranges
-from symdp.model.building.variants import declaring, paying, state_table, validator_for
-from symdp.model.dynamics import Outcome, merged
+from symdp.model.building.variants import declaring, repaid, state_table, validator_for
 from symdp.model.labels import ByLabel, LabelMap, LazyMap, State
 from symdp.model.mdp import MDP, Number, PolicyLike
 from symdp.model.policy import Policy
@@ -240,11 +239,6 @@ def change_rewards(
     validator.finish()
 
     paid = cache(lambda r, here, there: normal(factor * r + shift + model.gamma * there - here))
-    dynamics = {
-        state: {
-            a: merged(Outcome(p, s, paid(r, phi[state], phi[s])) for p, s, r in outcomes) for a, outcomes in row.items()
-        }
-        for state, row in model._dynamics.items()
-    }
-    changed, followed = paying(model._changed(_dynamics=dynamics)), (*question.policies, None)[0]
+    changed = repaid(model, lambda state, outcome: paid(outcome.reward, phi[state], phi[outcome.next_state]))
+    followed = (*question.policies, None)[0]
     return RewardChange(model, changed, followed, question.at, shift, factor, LabelMap(phi), question.minimize, seconds)

@@ -16,8 +16,8 @@ from symdp.algebra.signs.conditions import has_sign, holds
 from symdp.algebra.signs.line import Cell, Line
 from symdp.analysis.result import LIMITS, Actions, Values
 from symdp.analysis.solver.cells import CellSolver, Solution
-from symdp.analysis.solver.cover import progress
 from symdp.model.labels import LabelMap, LazyMap
+from symdp.model.notes import log
 from symdp.model.policy import Policy
 
 
@@ -67,7 +67,7 @@ class Continuation:
         found = []
         for stretch in self.stretches(run):
             found.append(stretch)
-            progress.info("%d pieces found", len(found))
+            log.info("%d pieces found", len(found))
         return found[::-1]
 
     def _split(self, gap: Cell) -> list[Cell | tuple[Cell, Solution, Real]]:

@@ -1,6 +1,5 @@
 """Covering the parameters' range with cells, on each of which one answer holds."""
 
-import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -19,14 +18,13 @@ from symdp.algebra.signs.readable import readable
 from symdp.analysis.solver.cells import CellSolver, Solution
 from symdp.errors import SymdpError, UndecidedError
 from symdp.model.labels import LabelMap
+from symdp.model.notes import log
 from symdp.model.policy import Policy
 from symdp.model.question import Question
 
 _Answer = TypeVar("_Answer")
 
 Found = tuple[_Answer, Boolean, Point]  # an answer, its cell, and the point at which it was found
-
-progress = logging.getLogger("symdp")
 
 SECONDS = 60.0
 
@@ -53,7 +51,7 @@ def cover(
                     answer, cell = answer_near(point)
                     outside.append(negation(cell))
                     found.append((answer, cell, point))
-                    progress.info("%d regions found", len(found))
+                    log.info("%d regions found", len(found))
     except UndecidedError:
         return found, all_of(outside)
     return found, sympy.false
