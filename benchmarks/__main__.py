@@ -14,7 +14,14 @@ from time import perf_counter
 from typing import NamedTuple
 
 PEERS = ("linsolve", "DomainMatrix", "PARI", "Storm")
-TITLES = {"evaluate": "v_π", "evaluate_one": "v_π of one state", "solve": "v_* at 9/10", "solve_over": "v_* over γ"}
+TITLES = {
+    "evaluate": "v_π",
+    "evaluate_one": "v_π of one state",
+    "solve": "v_* at 9/10",
+    "pieces": "v_* over γ, the pieces",
+    "solve_over": "v_* over γ, every Piecewise",
+}
+STAND_INS = {"pieces": "evaluate", "solve_over": "evaluate"}  # no peer does these, so it evaluates one policy
 
 RACES = [
     ("evaluate", "gridworld", 6, PEERS),
@@ -24,6 +31,8 @@ RACES = [
     ("evaluate", "slippery", 6, PEERS),
     ("solve", "sparse", 200, ("Storm",)),
     ("solve", "maze", 30, ("Storm",)),
+    ("pieces", "sparse", 100, ("PARI",)),
+    ("solve_over", "sparse", 100, ("PARI",)),
 ]
 ALONE = [
     ("evaluate", "gridworld", 20),
@@ -41,7 +50,7 @@ ALONE = [
     ("solve", "rooms", 10000),
     ("solve_over", "gridworld", 5),
     ("solve_over", "sparse", 10),
-    ("solve_over", "sparse", 100),
+    ("solve_over", "line", 1000),
 ]
 
 
@@ -98,8 +107,9 @@ def races(options: argparse.Namespace) -> Iterator[list[object]]:
         if options.model in (None, f"{family} {size}"):
             own = ours(task, family, size, options)
             chosen = [peer for peer in peers if peer in options.peers and installed(peer)]
-            theirs = {peer: measure(peer, task, family, size, options.limit) for peer in chosen}
-            if wrong := [peer for peer, timing in theirs.items() if timing.values not in (None, own.values)]:
+            theirs = {peer: measure(peer, STAND_INS.get(task, task), family, size, options.limit) for peer in chosen}
+            wrong = [peer for peer, timing in theirs.items() if timing.values not in (None, own.values)]
+            if wrong and task not in STAND_INS:
                 sys.exit(f"symdp and {wrong[0]} disagree on {family} {size}")
             best = min(theirs.values(), key=lambda timing: timing.seconds, default=None)
             ratio = "" if best is None else f"{'' if best.values else 'over '}{best.seconds / own.seconds:.0f}x"
@@ -141,7 +151,7 @@ def main() -> None:
     parser.add_argument("--model", help='run only this model, such as "gridworld 10"')
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
     parser.add_argument("--limit", type=float, default=60, help="seconds after which a peer is stopped")
-    parser.add_argument("--repeat", type=int, default=3, help="runs of symdp, of which the median counts")
+    parser.add_argument("--repeat", type=int, default=5, help="runs of symdp, of which the median counts")
     options = parser.parse_args()
     for name in options.tables:
         for k, row in enumerate(TABLES[name](options)):

@@ -59,8 +59,9 @@ def by_symdp(task: str, mdp: symdp.MDP) -> Run:
         v = evaluate(mdp, "pi").v
     else:
         v = (solve(mdp, gamma=DISCOUNT) if task == "solve" else solve_over(mdp, "gamma")).v
-    values = [v[state] for state in states]
-    yield lambda: list(map(residue, values))
+    if task != "pieces":  # a value is built when it is first read
+        list(map(v.__getitem__, states))
+    yield lambda: [residue(v[state]) for state in states]
 
 
 def by_point(task: str, mdp: symdp.MDP) -> Run:
