@@ -1,4 +1,4 @@
-"""Every command on every built-in model, with its symbols left in: python -m benchmarks.commands [WORD ...].
+"""Every command on every built-in model, with its symbols left in and set: python -m benchmarks.commands [WORD ...].
 
 It lists the runs that take over 5 s of CPU or crash. It fails unless each has said which symbols to fix with --at.
 Words pick some of the runs.
@@ -17,6 +17,7 @@ from collections.abc import Iterator
 
 import symdp
 from symdp.cli.app import run
+from symdp.model.question import instantiate
 
 MOST_SECONDS = 5
 
@@ -65,6 +66,14 @@ OF_A_MODEL = [
 ]
 
 
+def settings(mdp: symdp.MDP, arguments: list[str]) -> list[str]:
+    """Return the flags that give a value to each symbol that a command leaves free."""
+    point = instantiate(mdp).domain.point() or {}
+    flags = [f"--at={symbol}={value}" for symbol, value in point.items() if symbol != mdp.gamma]
+    is_free = mdp.gamma.free_symbols and not {"--gamma", "--over"} & set(arguments)
+    return [*flags, "--gamma=0.9"] if is_free else flags
+
+
 def command_lines() -> Iterator[list[str]]:
     for name in symdp.catalog.names():
         mdp = symdp.catalog.load(name)
@@ -75,6 +84,8 @@ def command_lines() -> Iterator[list[str]]:
         for line in (*(f"{line} --policy {policy}" for line in OF_A_POLICY), *OF_A_MODEL):
             command, *arguments = (word.format(**fields) for word in line.split())
             yield [command, name, *arguments]
+            if command not in ("models", "macros") and (values := settings(mdp, arguments)):
+                yield [command, name, *arguments, *values]
 
 
 def measure(arguments: list[str]) -> tuple[float, int, str]:

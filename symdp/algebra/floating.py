@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 
 import sympy
@@ -10,7 +10,7 @@ from flint import fmpq
 from sympy.logic.boolalg import Boolean
 
 from symdp.algebra.numbers.roots import sign_of, to_rational
-from symdp.algebra.signs.conditions import Signs, fold
+from symdp.algebra.signs.conditions import Signs, as_test
 from symdp.errors import SymdpError
 
 _IRRATIONAL_DIGITS = 200
@@ -97,7 +97,4 @@ def _condition(condition: Boolean, places: Mapping[sympy.Expr, int]) -> _Test:
 
         return holds
 
-    def joined(quantifier: Callable[[Iterable[bool]], bool]) -> Callable[[list[_Test]], _Test]:
-        return lambda parts: lambda point: quantifier(part(point) for part in parts)
-
-    return fold(condition, compared, joined(all), joined(any))
+    return as_test(condition, compared)

@@ -6,10 +6,11 @@ from typing import TypeAlias
 
 import sympy
 
+from symdp.algebra.numbers.field import LIMITS
 from symdp.algebra.signs.domain import Domain
 from symdp.algebra.signs.recorder import SignRecorder
 from symdp.analysis.boundary import Boundary
-from symdp.analysis.result import LIMITS, Values, is_formula
+from symdp.analysis.result import Values, is_formula
 from symdp.errors import LabelError, LimitError, SymdpError
 from symdp.model import ranges
 from symdp.model.labels import ByLabel, LabelMap, State, unknown

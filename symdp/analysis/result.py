@@ -9,8 +9,7 @@ from typing import Any, TypeVar
 import sympy
 from sympy.logic.boolalg import Boolean
 
-from symdp.algebra.numbers.field import LIMITS as LIMITS
-from symdp.algebra.numbers.field import Field, Point, normal
+from symdp.algebra.numbers.field import LIMITS, Field, Point, normal
 from symdp.algebra.numbers.quotient import Element
 from symdp.algebra.signs.conditions import all_of
 from symdp.errors import SymdpError

@@ -12,10 +12,10 @@ import sympy
 from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
-from symdp.algebra.numbers.field import Point
+from symdp.algebra.numbers.field import LIMITS, Point
 from symdp.algebra.numbers.number_field import irrational_atoms
 from symdp.algebra.numbers.sizes import measure, require_workable
-from symdp.algebra.signs.equality import LIMITS, Cases, apart_from_zero, cases_of, is_rational_function, value_at
+from symdp.algebra.signs.equality import Cases, apart_from_zero, cases_of, is_rational_function, value_at
 from symdp.algebra.signs.scope import Scope
 from symdp.typeset.formula.from_sympy import formula
 from symdp.typeset.formula.names import Call, Label, Letters, Listing, Mark, Scripted, name, subscripted

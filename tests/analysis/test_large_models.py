@@ -6,13 +6,25 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sympy import Rational
 
-from symdp import MDP, LimitError, UndecidedError, catalog, evaluate, is_optimal, regions, solve, solve_over
+from symdp import (
+    MDP,
+    LimitError,
+    UndecidedError,
+    catalog,
+    change_rewards,
+    evaluate,
+    is_optimal,
+    regions,
+    solve,
+    solve_over,
+)
 from symdp.algebra import limits
 from symdp.algebra.linear import solving
 from symdp.algebra.numbers import quotient
 from symdp.algebra.signs import recorder
 from symdp.analysis import tables
-from symdp.analysis.solver import cells, improvement
+from symdp.analysis.average_reward import best_gain, equations
+from symdp.analysis.solver import cells, first_policy, improvement
 from tests.strategies import deterministic_policies, models, rank
 
 NINE_TENTHS = Rational(9, 10)
@@ -49,6 +61,20 @@ def test_rounds_in_numbers_change_no_piece(mdp):
         patch.setattr(cells, "FEWEST_STATES", 0)  # so that the first policy is a poor one
         quick = solve_over(mdp, "gamma")
     assert [(p.interval, p.actions, p.v) for p in quick.pieces] == [(p.interval, p.actions, p.v) for p in plain.pieces]
+
+
+def test_a_long_corridor_takes_a_few_rounds_for_the_gain(monkeypatch):
+    rounds = []
+    monkeypatch.setattr(best_gain, "relative_values", lambda *a: rounds.append(a) or equations.relative_values(*a))
+    monkeypatch.setattr(first_policy, "_SWEEPS", 10)
+    assert solve(corridor(200, stay=0, go=1), criterion="average").gain[0] == 0
+    assert len(rounds) == 1
+
+
+def test_many_bounds_on_a_shift_come_down_to_the_nearest():
+    rows = [(k, "wait", k, 1, 0) for k in range(1, 80)] + [(k, "leave", "end", 1, k) for k in range(1, 80)]
+    change = change_rewards(MDP(rows, terminal=["end"], gamma="1/2"), add="c")
+    assert change.keeps_optimal_actions == (sympy.Symbol("c") < 1)
 
 
 def test_a_corridor_whose_values_would_not_fit_is_refused(monkeypatch):

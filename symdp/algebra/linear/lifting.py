@@ -171,12 +171,17 @@ def _lift(matrix: Mapping[int, _Row], inverse: _Inverse, right: list[int], most:
 
 def _to_digits(numbers: list[int], base: int) -> _Integers:
     """Return the digits of each number, lowest first, with the number's sign."""
-    rest = np.array(numbers, object)
-    signs, rest = np.where(rest < 0, -1, 1), abs(rest)
-    digits = [(rest % base).astype(np.int64)]
-    while (rest := rest // base).any():
-        digits.append((rest % base).astype(np.int64))
-    return np.array(digits) * signs
+
+    def by_halves(sizes: NDArray[np.object_], count: int) -> list[_Integers]:
+        if count == 1:
+            return [sizes.astype(np.int64)]
+        unit = base ** (count // 2)
+        high = sizes // unit
+        return by_halves(sizes - high * unit, count // 2) + by_halves(high, count - count // 2)
+
+    signed = np.array(numbers, object)
+    count = int(max(map(abs, numbers)).bit_length() / log2(base)) + 1
+    return np.array(by_halves(abs(signed), count)) * np.where(signed < 0, -1, 1)
 
 
 def _from_digits(digits: _Integers, base: int) -> Iterator[fmpz]:

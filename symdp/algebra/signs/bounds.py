@@ -70,6 +70,10 @@ class Bounds(NamedTuple):
     def is_point(self) -> bool:
         return _order(self.low, self.high) == 0
 
+    def touches(self, above: Bounds) -> bool:
+        """Say whether the next interval up follows on with no gap."""
+        return not (self.high_open and above.low_open) and (self.high is above.low or bool(self.high == above.low))
+
     def contains(self, number: sympy.Expr) -> bool:
         return not self.meet(Bounds(number, number, False, False)).is_empty()
 

@@ -117,6 +117,17 @@ def fold(
     return every(parts) if isinstance(condition, sympy.And) != negated else some(parts)
 
 
+def as_test(condition: Boolean, leaf: Callable[[sympy.Expr, Signs], Callable[[_T], bool]]) -> Callable[[_T], bool]:
+    """Return a test of points, given one for each inequality. It stops as soon as the answer is known."""
+
+    def joined(
+        quantifier: Callable[[Iterable[bool]], bool],
+    ) -> Callable[[list[Callable[[_T], bool]]], Callable[[_T], bool]]:
+        return lambda tests: lambda point: quantifier(test(point) for test in tests)
+
+    return fold(condition, leaf, joined(all), joined(any))
+
+
 def rewrite(condition: Boolean, leaf: Callable[[sympy.Expr, Signs], Boolean], negated: bool = False) -> Boolean:
     return fold(condition, leaf, all_of, any_of, negated)
 

@@ -10,8 +10,7 @@ from sympy.logic.boolalg import Boolean
 
 from symdp.algebra.numbers.building import max_or_min
 from symdp.algebra.numbers.enclosures import enclosure, precision
-from symdp.algebra.numbers.field import LIMITS as LIMITS
-from symdp.algebra.numbers.field import Point, fraction_at, normal, sign
+from symdp.algebra.numbers.field import LIMITS, Point, fraction_at, normal, sign
 from symdp.algebra.numbers.number_field import irrational_atoms
 from symdp.algebra.numbers.sizes import measure
 from symdp.algebra.signs.conditions import has_sign, negation

@@ -9,13 +9,14 @@ import sympy
 from flint import fmpq_poly, fmpz, fmpz_poly
 from sympy.logic.boolalg import Boolean
 
+from symdp.algebra.limits import check_deadline
 from symdp.algebra.numbers.field import Field, normal, sign
 from symdp.algebra.numbers.number_field import to_real
 from symdp.algebra.numbers.polynomials import Polynomial, multivariate, terms, univariate
 from symdp.algebra.numbers.quotient import Element, Quotient, quotient
 from symdp.algebra.numbers.roots import Real, nearest_roots, rational_between, real_roots, sign_of
 from symdp.algebra.signs.bounds import Bounds
-from symdp.algebra.signs.conditions import expressions_in, fold
+from symdp.algebra.signs.conditions import Signs, as_test
 
 
 class Cell(NamedTuple):
@@ -119,13 +120,20 @@ def cut_by(formulas: Iterable[sympy.Expr], symbol: sympy.Symbol, bounds: Bounds)
 
 def runs_where(conditions: Sequence[Boolean], symbol: sympy.Symbol, bounds: Bounds) -> Iterator[list[Cell]]:
     """Yield the longest runs of adjacent cells on which all the conditions hold."""
-    along = {e: _along(e, symbol) for condition in conditions for e in expressions_in(condition)}
+    zeros: list[fmpz_poly] = []
+
+    def leaf(expression: sympy.Expr, signs: Signs) -> Callable[[Real], bool]:
+        own, sign_at = _along(expression, symbol)
+        zeros.extend(own)
+        return lambda point: sign_at(point) in signs
+
+    tests = [as_test(condition, leaf) for condition in conditions]
 
     def inside(cell: Cell) -> bool:
+        check_deadline()
         point = cell.sample()
-        return all(fold(c, lambda e, signs: along[e][1](point) in signs, all, any) for c in conditions)
+        return all(test(point) for test in tests)
 
-    zeros = (zero for own, _ in along.values() for zero in own)
     return (list(run) for holds, run in groupby(_cells(zeros, bounds), inside) if holds)
 
 

@@ -7,8 +7,7 @@ from typing import TypeVar
 import sympy
 from sympy.logic.boolalg import Boolean
 
-from symdp.algebra.linear.least_norm import Vector as Vector
-from symdp.algebra.linear.least_norm import combination
+from symdp.algebra.linear.least_norm import Vector, combination
 from symdp.algebra.linear.solving import solve_fixed_point
 from symdp.algebra.numbers.field import Field
 from symdp.algebra.numbers.quotient import ONE, ZERO, Element, dot

@@ -10,11 +10,12 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from symdp.algebra.linear.components import strong_components
+from symdp.algebra.linear.least_norm import Vector
 from symdp.algebra.numbers.quotient import ONE, ZERO, Element
 from symdp.algebra.signs.conditions import any_of, has_sign
 from symdp.analysis.arguments import Start, read_count, with_start
 from symdp.analysis.chains.hitting import Hitting, hitting, times_to
-from symdp.analysis.chains.induced_chain import Graph, InducedChain, Vector, discounted_visits, in_reach, total
+from symdp.analysis.chains.induced_chain import Graph, InducedChain, discounted_visits, in_reach, total
 from symdp.analysis.chains.on_policy import OnPolicyDistribution, on_policy
 from symdp.analysis.end_components import closed_classes, marks_in_reach
 from symdp.analysis.result import PolicyResult, Values, conditions_on

@@ -2,11 +2,11 @@
 
 import sympy
 
-from symdp.algebra.numbers.field import normal
+from symdp.algebra.numbers.field import LIMITS, normal
 from symdp.algebra.signs.conditions import has_sign
 from symdp.analysis.arguments import read_values
 from symdp.analysis.backup import action_value
-from symdp.analysis.result import LIMITS, rank
+from symdp.analysis.result import rank
 from symdp.errors import SymdpError
 from symdp.model.labels import Action, ByLabel, State
 from symdp.model.mdp import MDP, Number

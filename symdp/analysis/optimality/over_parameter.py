@@ -76,22 +76,25 @@ class PiecewiseOptimum(ControlResult):
     def notes(self) -> tuple[str, ...]:
         return infinite_total(self.mdp, (piece.v for piece in self.pieces), self.minimize)
 
+    def _follows_on(self, k: int) -> bool:
+        return self.pieces[k - 1]._bounds.touches(self.pieces[k]._bounds)
+
     def _formula_on(self, k: int, state: State) -> sympy.Expr:
         """Return v* on the k-th piece. With γ < 1 it is continuous, so a one-point piece gets a neighbour's formula."""
         piece = self.pieces[k]
         if self.mdp.gamma != 1 and piece._bounds.low == piece._bounds.high:
-            if k > 0 and _touch(self.pieces[k - 1], piece):
+            if k > 0 and self._follows_on(k):
                 return self.pieces[k - 1].v[state]
-            if k + 1 < len(self.pieces) and _touch(piece, self.pieces[k + 1]):
+            if k + 1 < len(self.pieces) and self._follows_on(k + 1):
                 return self.pieces[k + 1].v[state]
         return piece.v[state]
 
     @collector_paused()
     def _piecewise(self, state: State) -> sympy.Expr:
         runs: list[tuple[sympy.Expr, int, int]] = []  # a formula, with its first and last piece
-        for k, piece in enumerate(self.pieces):
+        for k in range(len(self.pieces)):
             formula = self._formula_on(k, state)
-            joins = runs and _touch(self.pieces[k - 1], piece) and (runs[-1][0] is formula or runs[-1][0] == formula)
+            joins = runs and self._follows_on(k) and (runs[-1][0] is formula or runs[-1][0] == formula)
             runs.append((formula, runs.pop()[1] if joins else k, k))
         return piecewise((formula, self._span(first, last)) for formula, first, last in runs)
 
@@ -105,11 +108,6 @@ class PiecewiseOptimum(ControlResult):
     @cached_property
     def _spans(self) -> dict[tuple[int, int], Boolean]:
         return {}
-
-
-def _touch(below: Piece, above: Piece) -> bool:
-    first, second = below._bounds, above._bounds
-    return not (first.high_open and second.low_open) and (first.high is second.low or bool(first.high == second.low))
 
 
 def varying(mdp: MDP, question: Question, parameter: object) -> tuple[Question, sympy.Symbol]:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import sympy
 
-from symdp.algebra.numbers.field import Point, normal, sign
+from symdp.algebra.numbers.field import LIMITS, Point, normal, sign
 from symdp.algebra.signs.conditions import expressions_in, holds
 from symdp.algebra.signs.line import Cell, cut_by, runs_where, span
 from symdp.analysis.boundary import Boundary
 from symdp.analysis.evaluation.values import evaluate
 from symdp.analysis.optimality.over_parameter import range_of, varying
-from symdp.analysis.result import LIMITS, PolicyResult, Values, rank
+from symdp.analysis.result import PolicyResult, Values, rank
 from symdp.model.labels import State
 from symdp.model.mdp import MDP, Number, PolicyLike
 from symdp.model.question import At, instantiate

@@ -7,14 +7,15 @@ from time import monotonic
 import sympy
 from sympy.logic.boolalg import Boolean
 
-from symdp.algebra.numbers.field import Point, normal
+from symdp.algebra.limits import seconds_left, time_limit
+from symdp.algebra.numbers.field import LIMITS, Point, normal
 from symdp.algebra.signs.conditions import all_of, any_of, has_sign, negation
 from symdp.algebra.signs.domain import Domain
 from symdp.algebra.signs.readable import readable
 from symdp.analysis.boundary import Boundary, ends_of
 from symdp.analysis.evaluation.values import Evaluation, evaluate
 from symdp.analysis.optimality.optimal_values import Optimum, solve
-from symdp.analysis.result import LIMITS, Result, Values
+from symdp.analysis.result import Result, Values
 from symdp.analysis.solver.cells import CellSolver, Solution
 from symdp.analysis.solver.cover import cover, deadline_after
 from symdp.analysis.solver.total_reward import order, q_total
@@ -121,25 +122,22 @@ class RewardChange(Result):
         unforced = any(len(actions) > 1 for actions in self.mdp.actions.values())
         if not unforced or (self.offset is not None and self._positive_scale):
             return sympy.true
-        deadline = deadline_after(self._seconds)
         sure = sympy.false if self.offset is None else has_sign(self.scale, 1)
         rest = self._domain.where(negation(sure))
         old, new = (CellSolver(mdp, self.minimize) for mdp in (self.mdp, self.changed))
+        deadline = deadline_after(self._seconds)
         cells, undecided = cover(rest, lambda point: _kept_near(old, new, point), deadline)
-
-        def seconds() -> float:
-            return max(0, deadline - monotonic())
-
         if undecided is not sympy.false:
             raise UndecidedError(
                 "whether the optimal actions stay the same was not decided in time; "
                 "allow more seconds, or fix some symbols"
             )
         condition = any_of(all_of([cell, kept]) for kept, cell, _ in cells)
-        if not rest.may(negation(condition), seconds=seconds() / 3):
-            return sympy.true
-        possible = rest.may(condition, seconds=seconds() / 2)
-        condition = readable(condition, rest, seconds()) if possible else sympy.false
+        with time_limit(deadline - monotonic()):
+            if not rest.may(negation(condition), seconds=seconds_left() / 3):
+                return sympy.true
+            possible = rest.may(condition, seconds=seconds_left() / 2)
+            condition = readable(condition, rest, seconds_left()) if possible else sympy.false
         return any_of([condition, sure]) if self._domain.may(sure) else condition
 
 

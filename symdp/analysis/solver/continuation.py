@@ -10,11 +10,11 @@ from typing import NamedTuple
 import sympy
 
 from symdp.algebra.collector import collector_paused
-from symdp.algebra.numbers.field import normal
+from symdp.algebra.numbers.field import LIMITS, normal
 from symdp.algebra.numbers.roots import Real
 from symdp.algebra.signs.conditions import has_sign, holds
 from symdp.algebra.signs.line import Cell, Line
-from symdp.analysis.result import LIMITS, Actions, Values
+from symdp.analysis.result import Actions, Values
 from symdp.analysis.solver.cells import CellSolver, Solution
 from symdp.model.labels import LabelMap, LazyMap
 from symdp.model.notes import log

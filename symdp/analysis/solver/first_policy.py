@@ -9,7 +9,7 @@ from symdp.analysis.solver.improvement import Choice
 from symdp.analysis.tables import Tables
 
 FEWEST_STATES = 40  # below this, exact rounds cost less than importing numpy
-_MOST_SWEEPS = 2000
+_SWEEPS, _PRODUCTS = 2000, 10**8  # more sweeps only while news may still travel, and within so many products
 _SETTLED = 1e-13
 _HIGHEST_DISCOUNT = 0.9999  # keeps the values finite at γ = 1
 
@@ -48,7 +48,7 @@ def _by_value_iteration(tables: Tables, point: Sequence[Rational]) -> Choice:
     deciding, starts = np.unique([i for i, _ in pairs], return_index=True)
     values, q = np.zeros(len(tables.steps)), rewards
     with np.errstate(all="ignore"):
-        for _ in range(_MOST_SWEEPS):
+        for _ in range(max(_SWEEPS, min(len(values), _PRODUCTS // len(targets)))):
             q = rewards + np.add.reduceat(weights * values.take(targets), firsts).take(row_of_step)
             change = -values
             values[deciding] = np.maximum.reduceat(q, starts)

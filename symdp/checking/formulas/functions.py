@@ -7,11 +7,11 @@ import sympy
 from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
-from symdp.algebra.numbers.field import Field, Point, normal
+from symdp.algebra.numbers.field import LIMITS, Field, Point, normal
 from symdp.algebra.numbers.isolation import IsolationBudget
 from symdp.algebra.numbers.sizes import Sized, measure, require_workable, sized
 from symdp.algebra.signs.conditions import has_sign, sign_form
-from symdp.algebra.signs.equality import LIMITS, cases_of, extremum
+from symdp.algebra.signs.equality import cases_of, extremum
 from symdp.algebra.signs.line import Line
 from symdp.checking.rounding import Numeral
 from symdp.errors import LimitError, ReadError, suggestion

@@ -5,9 +5,9 @@ from dataclasses import replace
 import sympy
 from sympy.logic.boolalg import Boolean
 
-from symdp.algebra.numbers.field import Point, normal
+from symdp.algebra.numbers.field import LIMITS, Point, normal
 from symdp.algebra.signs.conditions import has_sign, negation, substituted
-from symdp.algebra.signs.equality import LIMITS, cases_of
+from symdp.algebra.signs.equality import cases_of
 from symdp.algebra.signs.scope import Scope
 from symdp.checking.judges.values import Answer, at_point, incomplete, judge_value
 from symdp.checking.rounding import Rules

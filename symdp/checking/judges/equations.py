@@ -7,8 +7,8 @@ from itertools import chain, product
 import sympy
 from sympy import Expr
 
-from symdp.algebra.numbers.field import normal
-from symdp.algebra.signs.equality import LIMITS, MAX_CASES
+from symdp.algebra.numbers.field import LIMITS, normal
+from symdp.algebra.signs.equality import MAX_CASES
 from symdp.algebra.signs.scope import Scope
 from symdp.checking.formulas.functions import put
 from symdp.checking.formulas.meaning import Meaning

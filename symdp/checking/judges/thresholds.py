@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import sympy
 
+from symdp.algebra.numbers.field import LIMITS
 from symdp.algebra.signs.conditions import holds
-from symdp.algebra.signs.equality import LIMITS, number_sign
+from symdp.algebra.signs.equality import number_sign
 from symdp.analysis.average_reward.best_gain import PiecewiseGain
 from symdp.analysis.learning.approximation import Approximation
 from symdp.analysis.optimality.over_parameter import PiecewiseOptimum, solve_over

@@ -9,10 +9,10 @@ import sympy
 from sympy import Expr
 from sympy.logic.boolalg import Boolean
 
-from symdp.algebra.numbers.field import Point, normal
+from symdp.algebra.numbers.field import LIMITS, Point, normal
 from symdp.algebra.numbers.sizes import measure
 from symdp.algebra.signs.conditions import holds, negation
-from symdp.algebra.signs.equality import LIMITS, Cases, cases_of, is_rational_function, value_at
+from symdp.algebra.signs.equality import Cases, cases_of, is_rational_function, value_at
 from symdp.algebra.signs.scope import Scope
 from symdp.checking.rounding import Numeral, Rules, rounding, within
 from symdp.checking.terms import Truth, difference

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import sympy
 from sympy.logic.boolalg import Boolean
 
-from symdp.algebra.numbers.field import normal
+from symdp.algebra.numbers.field import LIMITS, normal
 from symdp.algebra.signs.conditions import has_sign
-from symdp.algebra.signs.equality import LIMITS, cases_of
+from symdp.algebra.signs.equality import cases_of
 from symdp.algebra.signs.scope import Scope
 from symdp.analysis.average_reward.best_gain import BestGain
 from symdp.analysis.backup import action_value

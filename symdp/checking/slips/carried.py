@@ -5,8 +5,7 @@ from collections.abc import Mapping
 import sympy
 from sympy import Expr
 
-from symdp.algebra.numbers.field import normal
-from symdp.algebra.signs.equality import LIMITS
+from symdp.algebra.numbers.field import LIMITS, normal
 from symdp.checking.formulas.functions import put
 from symdp.checking.formulas.meaning import Meaning
 from symdp.checking.judges.context import Context

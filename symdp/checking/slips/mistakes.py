@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import sympy
 
+from symdp.algebra.numbers.field import LIMITS
 from symdp.algebra.numbers.printing import rounded
 from symdp.algebra.numbers.quotient import Element
-from symdp.algebra.signs.equality import LIMITS
 from symdp.analysis.backup import action_value
 from symdp.analysis.learning.tabular import Learning
 from symdp.analysis.returns.discounted import Returns

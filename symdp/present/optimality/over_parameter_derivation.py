@@ -42,10 +42,6 @@ _WIDEST_CASE = 125.0  # pt
 _WIDEST_BREAKPOINT = 22.0  # that is written out each time
 
 
-def _touch(below: Bounds, above: Bounds) -> bool:
-    return bool(below.high == above.low) and not (below.high_open and above.low_open)
-
-
 class _Pieces:
     def __init__(self, result: PiecewiseOptimum, options: Options) -> None:
         self.result, self.writer = result, optimal_writer(result, options)
@@ -139,7 +135,7 @@ class _Pieces:
         """Return v* on a piece. At a single point, prefer a neighbour's formula if it gives the same value there."""
         pieces, spans = self.result.pieces, self.spans
         for j in (k - 1, k + 1) if spans[k].is_point() else ():
-            if 0 <= j < len(pieces) and _touch(spans[min(j, k)], spans[max(j, k)]):
+            if 0 <= j < len(pieces) and spans[min(j, k)].touches(spans[max(j, k)]):
                 formula = pieces[j].v[state]
                 if self.result.mdp.gamma != 1 or formula == pieces[k].v[state]:
                     return formula
@@ -152,7 +148,7 @@ class _Pieces:
         runs: list[tuple[sympy.Expr, Bounds]] = []
         for k, span in enumerate(self.spans):
             formula = self._formula(k, state)
-            joins = runs and _touch(runs[-1][1], span) and runs[-1][0] == formula
+            joins = runs and runs[-1][1].touches(span) and runs[-1][0] == formula
             runs.append((formula, runs.pop()[1]._replace(high=span.high, high_open=span.high_open) if joins else span))
             if len(runs) > _MOST_CASES:
                 break

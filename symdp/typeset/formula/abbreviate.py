@@ -18,11 +18,6 @@ _TALLEST_MATRIX = 20  # rows; a matrix cannot break across pages
 _MOST_ARGUMENTS = 3
 
 
-def walk(node: Node) -> list[Node]:
-    """Return the node and everything in it."""
-    return node.find(Node)
-
-
 def _symbols(node: Node) -> list[Atom]:
     found = {part for part in node.find(Atom) if getattr(part.meaning, "is_Symbol", False)}
     return sorted(found, key=lambda atom: (UNICODE.write(atom)[:1] not in glyphs.GREEK_NAMES, UNICODE.write(atom)))

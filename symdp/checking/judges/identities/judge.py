@@ -10,9 +10,9 @@ from itertools import pairwise
 import sympy
 from sympy import Expr
 
+from symdp.algebra.numbers.field import LIMITS
 from symdp.algebra.numbers.sizes import Arithmetic
 from symdp.algebra.signs.conditions import negation
-from symdp.algebra.signs.equality import LIMITS
 from symdp.analysis.returns.discounted import Returns
 from symdp.checking.formulas.expectations import Formulas
 from symdp.checking.formulas.functions import compared

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import sympy
 from sympy.logic.boolalg import Boolean
 
-from symdp.algebra.numbers.field import Field
+from symdp.algebra.numbers.field import LIMITS, Field
 from symdp.algebra.numbers.number_field import irrational_atoms
 from symdp.algebra.numbers.quotient import Quotient, Rational
 from symdp.algebra.numbers.roots import sign_of
-from symdp.algebra.signs.conditions import fold
-from symdp.algebra.signs.equality import LIMITS, is_rational_function
+from symdp.algebra.signs.conditions import as_test
+from symdp.algebra.signs.equality import is_rational_function
 from symdp.analysis.evaluation.values import evaluate
 from symdp.checking.quantities.table import Q, V
 from symdp.checking.setting import Setting
@@ -71,13 +71,7 @@ class Compiler:
             value = self.formula(expression)
             return lambda point: sign_of(value(point)) in signs
 
-        def every(tests: list[Test]) -> Test:
-            return lambda point: all(test(point) for test in tests)
-
-        def some(tests: list[Test]) -> Test:
-            return lambda point: any(test(point) for test in tests)
-
-        return fold(condition, leaf, every, some)
+        return as_test(condition, leaf)
 
 
 def with_terms(text: str, find: Callable[[str], Term], compiler: Compiler) -> tuple[list[Term], Test]:
