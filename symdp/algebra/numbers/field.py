@@ -7,7 +7,7 @@ from operator import add, mul
 from typing import NamedTuple
 
 import sympy
-from flint import fmpq, fmpq_mpoly_ctx, fmpq_poly
+from flint import fmpq, fmpq_mpoly_ctx, fmpq_poly, fmpz
 
 from symdp.algebra.limits import check_deadline
 from symdp.algebra.numbers import building
@@ -72,7 +72,7 @@ class Field:
                 self._elements[atom] = quotient(self._in_theta(polynomial), self.one)
         self._places: dict[sympy.Expr, int] = {} if atoms else {s: k for k, s in enumerate(self.symbols)}
         self._monomials = building.Monomials(self.symbols)
-        self._denominators: dict[tuple[int, Rational], _Denominator] = {}
+        self._denominators: dict[tuple[int, fmpz], _Denominator] = {}
 
     def _in_theta(self, polynomial: fmpq_poly) -> Polynomial:
         return reduce(lambda total, c: total * self.variables[-1] + c, reversed(polynomial.coeffs()), self.one * 0)
@@ -155,9 +155,9 @@ class Field:
 
     def _denominator(self, polynomial: Polynomial) -> _Denominator:
         """Return what is known of a denominator: states mostly share theirs."""
-        key = len(polynomial), polynomial.leading_coefficient()  # polynomials have no hash
+        key = len(polynomial), polynomial.leading_coefficient().p  # polynomials have no hash
         known = self._denominators.get(key)
-        if known is None or known.polynomial != polynomial:
+        if known is None or (known.polynomial is not polynomial and known.polynomial != polynomial):
             known = self._denominators[key] = _Denominator(polynomial, content(polynomial), {})
         return known
 

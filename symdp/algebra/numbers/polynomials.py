@@ -128,11 +128,12 @@ def times(first: Polynomial, second: Polynomial) -> Polynomial:
 
 def without_shared_factor(numerators: list[_Divisible], denominator: _Divisible) -> tuple[list[_Divisible], _Divisible]:
     """Cancel a factor of every numerator (from a symmetry, say) once, rather than once for each."""
-    shared = denominator.gcd(reduce(add, (numerator * (k * k + 1) for k, numerator in enumerate(numerators))))
-    if not shared.is_constant():
+    shared, witnesses = denominator, numerators[:: len(numerators) // 4 + 1]
+    while not (shared := shared.gcd(reduce(add, (x * (k * k + 1) for k, x in enumerate(witnesses))))).is_constant():
         divided = [divmod(numerator, shared) for numerator in numerators]
-        if all(remainder.is_zero() for _, remainder in divided):
+        if not (witnesses := [remainder for _, remainder in divided if not remainder.is_zero()]):
             return [numerator for numerator, _ in divided], denominator / shared
+        shared = shared.gcd(witnesses[0])
     return numerators, denominator
 
 
@@ -153,10 +154,14 @@ def terms(polynomial: Polynomial) -> list[tuple[Exponents, fmpq]]:
 
 def content(polynomial: Polynomial) -> fmpq:
     """Return the rational that leaves coprime whole coefficients, of which that of the lowest term is positive."""
-    found = terms(polynomial)
-    _, lowest = min(found, key=lambda term: ascending(term[0]))
-    divisor = abs(reduce(fmpq.gcd, (c for _, c in found)))
-    return divisor if lowest > 0 else -divisor
+    if isinstance(polynomial, fmpq_poly):
+        whole = polynomial.numer()
+        divisor, lowest = fmpq(whole.content(), polynomial.denom()), next(c for c in whole.coeffs() if c) > 0
+    else:
+        found = terms(polynomial)
+        divisor = abs(reduce(fmpq.gcd, (c for _, c in found)))
+        lowest = min(found, key=lambda term: ascending(term[0]))[1] > 0
+    return divisor if lowest else -divisor
 
 
 def ascending(exponents: Exponents) -> tuple[int, Exponents]:

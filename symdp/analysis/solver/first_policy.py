@@ -1,10 +1,10 @@
 """A first policy from floating-point value iteration. It only saves rounds: exact arithmetic has the last word."""
 
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterable, Sequence
+from itertools import chain, count
 
 from symdp.algebra.collector import collector_paused
-from symdp.algebra.numbers.quotient import Rational, value_at
+from symdp.algebra.numbers.quotient import Element, Rational, value_at
 from symdp.analysis.solver.improvement import Choice
 from symdp.analysis.tables import Tables
 
@@ -33,26 +33,29 @@ def _by_value_iteration(tables: Tables, point: Sequence[Rational]) -> Choice:
     if theta:
         theta.narrow(60)
     at = [*point, theta.low] if theta else point
+
+    def floats(elements: Iterable[Element]) -> np.ndarray:
+        return np.fromiter((value_at(element, at) for element in elements) if at else elements, float)
+
     pairs = [(i, action) for i, row in enumerate(tables.steps) for action in row]
     steps = [step for row in tables.steps for step in row.values()]
-    rewards = np.array([float(value_at(step.reward, at)) for step in steps])
+    rewards = floats(step.reward for step in steps)
     rows = {id(step.successors): step.successors for step in steps}  # steps may share their successors
-    row_numbers = {key: k for k, key in enumerate(rows)}
+    row_numbers = dict(zip(rows, count()))
     row_of_step = np.array([row_numbers[id(step.successors)] for step in steps])
     firsts = np.cumsum([0, *map(len, rows.values())])[:-1]
     targets = np.fromiter(chain.from_iterable(rows.values()), np.intp)
-    chances = [p for row in rows.values() for p in row.values()]
-    floats = {key: float(value_at(p, at)) for key, p in dict(zip(map(id, chances), chances, strict=True)).items()}
-    weights = np.fromiter(map(floats.__getitem__, map(id, chances)), float)  # equal chances are mostly one object
-    weights *= min(float(value_at(tables.discount, at)), _HIGHEST_DISCOUNT)
-    deciding, starts = np.unique([i for i, _ in pairs], return_index=True)
+    weights = floats(chain.from_iterable(row.values() for row in rows.values()))
+    weights *= min(*floats([tables.discount]), _HIGHEST_DISCOUNT)
+    lengths = np.array(list(map(len, tables.steps)))
+    deciding, starts = lengths.nonzero(), (lengths.cumsum() - lengths)[lengths > 0]
     values, q = np.zeros(len(tables.steps)), rewards
     with np.errstate(all="ignore"):
-        for _ in range(max(_SWEEPS, min(len(values), _PRODUCTS // len(targets)))):
+        for sweep in range(max(_SWEEPS, min(len(values), _PRODUCTS // len(targets)))):
             q = rewards + np.add.reduceat(weights * values.take(targets), firsts).take(row_of_step)
-            change = -values
+            before = values.copy()
             values[deciding] = np.maximum.reduceat(q, starts)
-            change += values
-            if change.max() - change.min() <= _SETTLED * abs(values).max():  # an equal rise for all changes no choice
+            # An equal rise for all changes no choice. To look costs as much as to sweep.
+            if sweep % 4 == 3 and np.ptp(values - before) <= _SETTLED * abs(values).max():
                 break
     return dict(pairs[k] for k in np.argsort(q, kind="stable").tolist())  # each state keeps its last, and best, pair
