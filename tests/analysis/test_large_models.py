@@ -24,6 +24,7 @@ from symdp.algebra.numbers import quotient
 from symdp.algebra.signs import recorder
 from symdp.analysis import tables
 from symdp.analysis.average_reward import best_gain, equations
+from symdp.analysis.optimality.greedy_policies import GreedyPolicies
 from symdp.analysis.solver import cells, first_policy, improvement
 from tests.strategies import deterministic_policies, models, rank
 
@@ -69,6 +70,14 @@ def test_a_long_corridor_takes_a_few_rounds_for_the_gain(monkeypatch):
     monkeypatch.setattr(first_policy, "_SWEEPS", 10)
     assert solve(corridor(200, stay=0, go=1), criterion="average").gain[0] == 0
     assert len(rounds) == 1
+
+
+@given(models(actions=3, rewards=(0, 0, 0, 1)))
+def test_traps_are_the_same_without_a_solve_for_each_action(mdp):
+    quick = solve(mdp, gamma=1).traps
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(GreedyPolicies, "_may_lose", lambda self, step: True)
+        assert solve(mdp, gamma=1).traps == quick
 
 
 def test_many_bounds_on_a_shift_come_down_to_the_nearest():

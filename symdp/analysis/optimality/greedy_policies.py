@@ -12,6 +12,7 @@ from symdp.analysis.end_components import Moves, approach, end_components
 from symdp.analysis.solver.cells import Solution
 from symdp.analysis.solver.improvement import Choice
 from symdp.analysis.solver.total_reward import attains, best_cycle, idle_components, is_finite, moves_of
+from symdp.analysis.tables import Step
 from symdp.errors import UndecidedError
 from symdp.model.labels import Action
 
@@ -47,10 +48,16 @@ class GreedyPolicies:
         pairs = {(i, a) for part in self._risky for i in part for a in part[i] if a not in self._harmless.get(i, ())}
         idle = idle_components(self._tables, [self._rising], self._recorder)
         pairs |= {(i, a) for part in idle for i in part for a in part[i] if a != self._solved.choice[i]}
-        unsure = {(i, a) for i, row in self._rising.items() for a in row} - pairs
-        pairs |= {(i, a) for i, a in unsure if not self._stays_infinite({i: a})}
+        rising = {(i, a): self._tables.steps[i][a] for i, row in self._rising.items() for a in row}
+        # If no step leaves the infinite states or loses, only an idle round can fail, and no solve is needed to see it.
+        if any(map(self._may_lose, rising.values())):
+            pairs |= {(i, a) for i, a in rising.keys() - pairs if not self._stays_infinite({i: a})}
         found = {i: [a for a in actions if (i, a) in pairs] for i, actions in self._tied.items()}
         return {i: actions for i, actions in found.items() if actions}
+
+    def _may_lose(self, step: Step) -> bool:
+        leaves = not step.successors.keys() <= self._rising.keys()
+        return leaves or (bool(step.payments) and self._recorder.peek(step.reward) <= 0)
 
     def _stays_infinite(self, change: Choice) -> bool:
         choice = self._solved.choice
