@@ -198,15 +198,15 @@ def _reconstruct(digits: _Integers, prime: int, bits: int) -> tuple[list[fmpz], 
     """
     enough = min(len(digits), int(bits / log2(prime)) + 3)
     short, full, bound = fmpz(prime) ** enough, fmpz(prime) ** len(digits), fmpz(2) ** bits
-    numerators: list[fmpz] = []
+    fractions: list[tuple[fmpz, fmpz]] = []
     denominator = fmpz(1)
     for i, residue in enumerate(_from_digits(digits[:enough], prime)):
         numerator = (residue * denominator + bound) % short - bound
         if numerator > bound:  # the denominator lacks a factor
             (residue,) = _from_digits(digits[:, i : i + 1], prime)
             numerator, factor = shortened(residue * denominator, full, bound)
-            numerators, denominator = [earlier * factor for earlier in numerators], denominator * factor
+            denominator *= factor
             if abs(denominator) > bound:
                 return [], denominator
-        numerators.append(numerator)
-    return numerators, denominator
+        fractions.append((numerator, denominator))
+    return [above * (denominator // below) for above, below in fractions], denominator
