@@ -19,9 +19,11 @@ _FLOAT_BITS, _FEWEST_BITS = 48, 20
 
 def refined(rows: list[Mapping[int, int]], right: list[int], bits: int) -> tuple[list[fmpz], fmpz] | None:
     """Guess the numerators and the denominator, of at most so many bits, or return None if the method does not suit."""
+    if len(rows) > _LARGEST:
+        return None
     sums = [sum(map(abs, row.values())) for row in rows]
     margins = [2 * abs(row[i]) - total for i, (row, total) in enumerate(zip(rows, sums, strict=True))]
-    if len(rows) > _LARGEST or min(margins) <= 0:
+    if min(margins) <= 0:
         return None
     gain = _FLOAT_BITS - max(map(int.__floordiv__, sums, margins)).bit_length()  # less those of the condition number
     if gain < _FEWEST_BITS or max(*sums, *map(abs, right)).bit_length() > gain:

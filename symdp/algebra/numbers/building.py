@@ -108,8 +108,9 @@ def _polynomial(monomials: Monomials, terms: WholeTerms) -> Expr:
     if not monomials.are_plain:
         return _evaluated_polynomial(monomials, terms)
     if isinstance(terms, dict):
-        coefficients, factors = list(terms.values()), [monomials[exponents][0] for exponents in terms]
-        keys = [(*_rank(c, monomials[exponents][0]), c, monomials[exponents][1]) for exponents, c in terms.items()]
+        coefficients, known = list(terms.values()), [monomials[exponents] for exponents in terms]
+        factors = [own for own, _ in known]
+        keys = [(*_rank(c, own), c, key) for c, (own, key) in zip(coefficients, known, strict=True)]
         order = sorted(range(len(keys)), key=keys.__getitem__)
     else:
         coefficients, factors = terms, monomials.powers(len(terms))
@@ -145,9 +146,13 @@ def _products(order: list[int], coefficients: list[int], factors: list[tuple[Exp
     return found
 
 
-_SAMPLE_TERMS: WholeTerms = {(0, 0): 3, (1, 0): 1, (0, 1): -1, (2, 0): -2, (0, 2): 1, (1, 1): 1, (1, 2): 5, (2, 1): -1}
+_SAMPLE_TERMS = {(0, 0): 3, (1, 0): 1, (0, 1): -1, (2, 0): -2, (0, 2): 1, (1, 1): 1, (1, 2): 5, (2, 1): -1, (3, 0): 7}
 
-polynomial = Shortcut(_polynomial, _evaluated_polynomial, lambda route: [route(Monomials((_Y, _X)), _SAMPLE_TERMS)])
+polynomial = Shortcut(
+    _polynomial,
+    _evaluated_polynomial,
+    lambda route: [route(Monomials((_Y, _X)), dict(_SAMPLE_TERMS.items())), route(Monomials([_X]), [3, 5, 1, -1])],
+)
 """A polynomial with integer coefficients, from its terms."""
 
 

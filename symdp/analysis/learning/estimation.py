@@ -15,6 +15,7 @@ from symdp.algebra.numbers.quotient import ONE, ZERO, Element, dot
 from symdp.analysis.evaluation.values import evaluate
 from symdp.analysis.result import PAIR, Values
 from symdp.errors import Fault, LimitError, ModelError, SymdpError
+from symdp.model.dynamics import only_rests
 from symdp.model.labels import Action, LabelMap, LazyMap, State, is_label
 from symdp.model.mdp import MDP, Number
 from symdp.model.question import At, instantiate
@@ -66,11 +67,7 @@ class Estimate(MDP):
 
     @cached_property
     def _ended(self) -> tuple[Trajectory, ...]:
-        resting = {
-            s
-            for s, row in self._dynamics.items()
-            if all(t == s and r == 0 for ways in row.values() for _, t, r in ways)
-        }
+        resting = {state for state, row in self._dynamics.items() if only_rests(state, row)}
         return tuple(episode for episode in self.episodes if episode.states[-1] in resting)
 
     @property
